@@ -50,7 +50,7 @@ class Weight(IntEnum):
 class Cause(Struct, frozen=True):
     reason: Reason
     weight: Weight
-    evidence: str
+    evidence: str | None
     reason_in_build: Reason | None = None
     """Where the same words mean something else during a build."""
 

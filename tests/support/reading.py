@@ -38,7 +38,7 @@ class Reading:
     def restart(self):
         saved = msgspec.json.encode(self.pipeline.dump())
         self.pipeline = self._new_pipeline()
-        self.pipeline.restore(msgspec.json.decode(saved, type=PipelineState))
+        self.pipeline.restore(msgspec.json.decode(saved, type=PipelineState), self.now)
         return self
 
     def end(self):

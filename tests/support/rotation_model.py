@@ -165,7 +165,7 @@ class Story:
         state = snapshot.decode(content)
         self._follower.restart(state.files)
         sink = self._follower.sink = Counting()
-        sink.pipeline.restore(state.pipeline)
+        sink.pipeline.restore(state.pipeline, self._clock.now)
         sink.data, sink.closed = data.copy(), list(closed)
 
     def _copy_read_cut(self, producer):

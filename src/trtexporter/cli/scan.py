@@ -12,13 +12,13 @@ import click
 import msgspec
 
 from trtexporter.cli.options import with_settings
+from trtexporter.decode.safe_text import safe
 from trtexporter.errors import SetupError
 from trtexporter.inputs.finished import FinishedLog, UnreadableLogError, find_logs
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.scan import baseline
 from trtexporter.outputs.scan.explain import Explainer
 from trtexporter.outputs.scan.findings import Findings, findings_of
-from trtexporter.outputs.scan.layout import plain
 from trtexporter.outputs.scan.summary import Summary
 from trtexporter.pipeline.pipeline import Pipeline
 from trtexporter.report import Report
@@ -67,18 +67,19 @@ def scan(
     pipeline = Pipeline(
         Store(settings.max_series),
         messages=settings.messages,
+        evidence=settings.evidence,
         host=os.uname().nodename,
         on_result=results.append,
         on_line=explainer.on_line,
     )
     problems = _read(logs, pipeline, with_progress=not explain)
     for problem in problems:
-        click.echo(f"trtexporter: {plain(problem)}", err=True)
+        click.echo(f"trtexporter: {safe(problem)}", err=True)
     if problems and not results:
         return 2
     report = pipeline.report(time.time())
     notes = explainer.notes([log.origin.key for log in logs])
-    findings = findings_of(results, report, notes, evidence=settings.evidence)
+    findings = findings_of(results, report, notes)
     if earlier:
         findings.comparison = baseline.compare(earlier, findings.builds, findings.benchmarks, limits)
     if explain:
@@ -126,4 +127,4 @@ def _print(form: str, findings: Findings, report: Report, every: bool) -> None:
 
         click.echo(as_text(report.metrics), nl=False)
         for note in findings.notes:
-            click.echo(plain(note), err=True)
+            click.echo(note, err=True)

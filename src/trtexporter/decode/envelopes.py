@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from trtexporter.decode.safe_text import safe
 from trtexporter.pods import pod_labels
 from trtexporter.stamps import unix_time
 
@@ -141,7 +142,7 @@ def _take_fields(record: dict[str, Any], envelope: Envelope) -> None:
     if writer := _strings(record, "_HOSTNAME", "CONTAINER_NAME", "SYSLOG_IDENTIFIER", "_PID"):
         fields = {"host": "_HOSTNAME", "container": "CONTAINER_NAME"}
         labels = {label: value[:255] for label, key in fields.items() for value in _strings(record, key)}
-        _name_writer(envelope, "/".join(writer)[:512], labels)
+        _name_writer(envelope, safe("/".join(writer)[:512]), labels)
 
 
 def _strings(record: dict[str, Any], *keys: str) -> list[str]:

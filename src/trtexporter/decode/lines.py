@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from trtexporter.decode.envelopes import prefix_of
+from trtexporter.decode.safe_text import mask
 
 MAX_LINE_BYTES = 128 * 1024
 
 _BREAK = re.compile(
     rb"\r|\[\d\d/\d\d/\d{4}-\d\d:|&&&& | [IWEF]\d{4} \d\d:\d\d:\d\d\.| \d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d"
 )
+_BREAK_OR_NEWLINE = re.compile(rb"\n|" + _BREAK.pattern)
 _LONGEST_BREAK = 24
 _TAGS_ONLY = re.compile(rb"(?: ?\[[\w .-]{1,24}\]:?| ?[A-Z]{4,8}:?){1,3} ?")
 
@@ -28,34 +30,45 @@ def split_at_breaks(line: bytes) -> list[bytes]:
 
 
 class LineCutter(Struct):
-    """Holds back the unfinished line. One past MAX_LINE_BYTES is split at its breaks, and only then cut."""
+    """Holds back the unfinished line.
+
+    One past MAX_LINE_BYTES becomes several, each as long as its breaks allow. Only a piece with no break in
+    that many bytes is cut.
+    """
 
     unfinished: bytearray = bytearray()
     long_line_prefix: bytes | None = None
-    """Inside such a line: its envelope, which each piece repeats."""
+    """Inside such a line: its envelope, which each part repeats."""
     skipping: bool = False
+    """Inside the rest of a piece that was cut."""
 
     def feed(self, data: bytes, on_cut: Callable[[], None]) -> bytes:
-        if self._only_extends(data):
+        if not self.skipping and len(self.unfinished) + len(data) <= MAX_LINE_BYTES and b"\n" not in data:
             self.unfinished += data
             return b""
         data, position, lines = bytes(self.unfinished) + data, 0, []
         while True:
+            if self.skipping:
+                position = self._skip(data, position)
             if self.long_line_prefix is None:
                 start = position
                 while newline := data.rfind(b"\n", position, position + MAX_LINE_BYTES + 1) + 1:
                     position = newline
                 lines.append(data[start:position])
-                if len(data) - position <= MAX_LINE_BYTES:
-                    self.unfinished = bytearray(data[position:])
-                    return b"".join(lines)
+            elif newline := data.find(b"\n", position, position + MAX_LINE_BYTES + 1) + 1:
+                lines.append(self._part(data[position : newline - 1]))
+                self.long_line_prefix, position = None, newline
+                continue
+            if len(data) - position <= MAX_LINE_BYTES:
+                self.unfinished = bytearray(data[position:])
+                return b"".join(lines)
+            if self.long_line_prefix is None:
                 self.long_line_prefix = prefix_of(data[position : position + 1024])
                 position += len(self.long_line_prefix)
-            end = data.find(b"\n", position)
-            if end < 0:
-                return b"".join((*lines, self._split_unfinished(data[position:], on_cut)))
-            lines.append(self._join(split_at_breaks(data[position:end]), on_cut))
-            self.long_line_prefix, position = None, end + 1
+            else:
+                part = self._longest_part(data[position : position + MAX_LINE_BYTES], on_cut)
+                lines.append(self._part(part))
+                position += len(part)
 
     def peek(self) -> bytes:
         """The unfinished line, as if it ended here."""
@@ -63,26 +76,25 @@ class LineCutter(Struct):
             return b""
         return (self.long_line_prefix or b"") + self.unfinished + b"\n"
 
-    def _only_extends(self, data: bytes) -> bool:
-        if len(self.unfinished) + len(data) > MAX_LINE_BYTES or b"\n" in data:
-            return False
-        return self.long_line_prefix is None or not _BREAK.search(self.unfinished[-_LONGEST_BREAK:] + data)
+    def masked(self) -> "LineCutter":
+        """A copy without credentials, to be saved."""
+        if not self.unfinished:
+            return self
+        return structs.replace(self, unfinished=bytearray(mask(bytes(self.unfinished))))
 
-    def _split_unfinished(self, data: bytes, on_cut: Callable[[], None]) -> bytes:
-        *pieces, last = split_at_breaks(data)
-        # The last few bytes may yet turn out to begin a break.
-        too_long = len(last) > MAX_LINE_BYTES + _LONGEST_BREAK
-        lines = self._join([*pieces, last] if too_long else pieces, on_cut)
-        self.skipping = self.skipping or too_long
-        self.unfinished = bytearray(last[-_LONGEST_BREAK:] if self.skipping else last)
-        return lines
+    def _part(self, text: bytes) -> bytes:
+        return b"%s%s\n" % (self.long_line_prefix, text.lstrip())
 
-    def _join(self, pieces: list[bytes], on_cut: Callable[[], None]) -> bytes:
-        if self.skipping and pieces:
-            self.skipping, pieces = False, pieces[1:]
-        lines = []
-        for piece in pieces:
-            if len(piece) > MAX_LINE_BYTES:
-                on_cut()
-            lines.append(b"%s%s\n" % (self.long_line_prefix, piece[:MAX_LINE_BYTES].lstrip()))
-        return b"".join(lines)
+    def _longest_part(self, text: bytes, on_cut: Callable[[], None]) -> bytes:
+        if before_last_break := len(text) - len(split_at_breaks(text)[-1]):
+            return text[:before_last_break]
+        on_cut()
+        self.skipping = True
+        return text
+
+    def _skip(self, data: bytes, position: int) -> int:
+        """To the next break or newline. Without one, to the last few bytes, which may yet begin a break."""
+        if found := _BREAK_OR_NEWLINE.search(data, position):
+            self.skipping = False
+            return found.start()
+        return max(position, len(data) - _LONGEST_BREAK)

@@ -25,6 +25,8 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 _NOT_BLANK = re.compile(rb"\S")
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _MAX_CACHED_BYTES = 512
+# Each line inside a Docker record gets a header of its own, so joining can make text twenty times as long.
+_JOINED_AT_ONCE_BYTES = 64 << 10
 _NUMBER = itemgetter(1)
 # Marks are searched for along with the literals, under the numbers below 0.
 _MARKS = (*records.MARKS, *BINARY_MESSAGE_MARKS)
@@ -67,10 +69,12 @@ class Reader:
         self._text = TextDecoder(state.text if state else None)
         self._lines = state.lines if state else LineCutter()
         self._records = state.records if state else RecordJoiner()
+        self._masked: tuple[LineCutter, RecordJoiner] | None = None
         self.following = state.following if state else 0
         """How many of the next lines to pass on even without a hit. The caller sets it as it reads."""
 
     def read(self, data: bytes) -> Iterator[Found]:
+        self._masked = None
         return self._search(self._lines.feed(self._text.decode(data), self._on_cut))
 
     def rewind(self) -> None:
@@ -79,6 +83,7 @@ class Reader:
 
     def flush(self) -> Iterator[Found]:
         """Take the unfinished line as whole."""
+        self._masked = None
         yield from self._search(self._lines.feed(b"\n", self._on_cut))
         open_lines, self._records = self._records.peek(), RecordJoiner()
         yield from self._search(open_lines)
@@ -86,6 +91,10 @@ class Reader:
     @property
     def has_unfinished(self) -> bool:
         return bool(self._lines.unfinished or self._records.open_lines)
+
+    @property
+    def unfinished_bytes(self) -> int:
+        return len(self._lines.unfinished) + self._records.unfinished_bytes
 
     def peek(self) -> list[Found]:
         """What `flush` would find."""
@@ -102,10 +111,14 @@ class Reader:
         return None
 
     def dump(self) -> ReaderState:
-        return ReaderState(self._text.dump(), self._lines, self._records, self.following)
+        self._masked = self._masked or (self._lines.masked(), self._records.masked())
+        return ReaderState(self._text.dump(), *self._masked, self.following)
 
-    def _search(self, block: bytes) -> Iterator[Found]:
-        block, hits = self._prepare(block)
+    def _search(self, lines: bytes) -> Iterator[Found]:
+        for block, hits in self._prepared(lines):
+            yield from self._search_block(block, hits)
+
+    def _search_block(self, block: bytes, hits: list[Hit]) -> Iterator[Found]:
         position = 0
         for start, end, numbers in _lines_with(hits, block):
             if self.following:
@@ -119,16 +132,19 @@ class Reader:
         if self.following:
             yield from self._follow(block, position, len(block))
 
-    def _prepare(self, block: bytes) -> tuple[bytes, list[Hit]]:
-        if not block:
-            return block, []
-        if not (self._records.open_lines or block.startswith(records.DOCKER_MARK)):
-            plain = _without_colour(block)
-            hits = self._finder.hits(plain)
+    def _prepared(self, lines: bytes) -> Iterator[tuple[bytes, list[Hit]]]:
+        """Blocks without colour and without partial records, each with its hits."""
+        if lines and not (self._records.open_lines or lines.startswith(records.DOCKER_MARK)):
+            block = _without_colour(lines)
+            hits = self._finder.hits(block)
             if not hits or min(map(_NUMBER, hits)) >= _FIRST_AFTER_RECORD_MARKS:
-                return plain, hits
-        block = _without_colour(self._records.join(block, self._on_drop))
-        return block, [hit for hit in self._finder.hits(block) if hit[1] >= _FIRST_AFTER_RECORD_MARKS]
+                yield block, hits
+                return
+        end = 0
+        while end < len(lines):
+            start, end = end, lines.find(b"\n", end + _JOINED_AT_ONCE_BYTES) + 1 or len(lines)
+            block = _without_colour(self._records.join(lines[start:end], self._on_drop))
+            yield block, [hit for hit in self._finder.hits(block) if hit[1] >= _FIRST_AFTER_RECORD_MARKS]
 
     def _follow(self, block: bytes, position: int, end: int) -> Iterator[Found]:
         while self.following and (found := _NOT_BLANK.search(block, position, end)):
@@ -149,7 +165,11 @@ class Reader:
                 self.following -= 1
             elif not numbers:
                 continue
-            yield piece, piece.translate(_DIGITS_AS_ZERO), numbers, envelope
+            yield piece, shape_of(piece), numbers, envelope
+
+
+def shape_of(line: bytes) -> bytes:
+    return line.translate(_DIGITS_AS_ZERO)
 
 
 def _lines_with(hits: list[Hit], block: bytes) -> Iterator[tuple[int, int, tuple[int, ...]]]:

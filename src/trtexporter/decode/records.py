@@ -14,7 +14,8 @@ DOCKER_MARK = b'{"log":'
 MARKS = (DOCKER_MARK, b" stdout P ", b" stderr P ")
 """A block with none of these needs no joining, unless a line is still open."""
 
-_CRI = re.compile(rb"(\d{4}-\d\d-\d\dT[\w:.+-]{9,30}) (stdout|stderr) ([PF])(?: |$)")
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\w:.+-]{9,30}", re.ASCII)
+_CRI = re.compile(rb"(%b) (stdout|stderr) ([PF])(?: |$)" % _TIME.pattern.encode())
 _PARTIAL = re.compile(rb" std(?:out|err) P ")
 
 OnDrop = Callable[[Literal["long_line", "torn_record"]], None]
@@ -60,6 +61,16 @@ class RecordJoiner(Struct):
             for descriptor, line in self.open_lines.items()
         )
 
+    @property
+    def unfinished_bytes(self) -> int:
+        return sum(len(line.cutter.unfinished) for line in self.open_lines.values())
+
+    def masked(self) -> "RecordJoiner":
+        """A copy without credentials, to be saved."""
+        return RecordJoiner(
+            {name: _OpenLine(line.cutter.masked(), line.time) for name, line in self.open_lines.items()}
+        )
+
     def _join_record(self, record: bytes, on_drop: OnDrop) -> bytes:
         found = _CRI.match(record)
         if found is None:
@@ -101,7 +112,7 @@ def _read_docker(block: bytes, on_drop: OnDrop) -> Iterator[_DockerRecord | str]
 
 def _as_cri(record: _DockerRecord) -> str:
     text = record.log
-    if not record.time:
+    if not _TIME.fullmatch(record.time):
         return text if text.endswith("\n") else text + "\n"
     header = f"{record.time} {record.stream}"
     if text.find("\n") == len(text) - 1 >= 0:

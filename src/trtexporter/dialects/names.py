@@ -15,6 +15,8 @@ _GENERIC_FOLDER = re.compile(
     r"|onnx|trt|tensorrt|tmp|data|out|outputs?|build|weights|workspace|mnt|root|opt|srv|app",
     re.IGNORECASE,
 )
+# Windows begins a long path with \\?\, which is no query.
+_QUERY = re.compile(r"\?(?![/\\])")
 _TRITON_PLAN = re.compile(r"([^/\\]+)[/\\]\d+[/\\]model\.plan$")
 _REDUCED_PRECISIONS = ("fp16", "bf16", "int8", "fp8", "int4", "fp4")
 _PRECISION_WORD = re.compile(r"(?<![a-z0-9])(b?f|fp|b?float|int|i|half)(\d*)(?![a-z0-9])")
@@ -23,6 +25,7 @@ _SPELLINGS = {"f": "fp", "float": "fp", "bfloat": "bf", "i": "int", "half": "fp1
 
 def model_name(path: str) -> str | None:
     """The file's name; for one such as `resnet/1/model.onnx`, the nearest folder that says something."""
+    path = _QUERY.split(path, 1)[0]
     *folders, file = re.split(r"[/\\]", path.strip().strip("\"'")[-1024:])
     name = _EXTENSION.sub("", file)
     if _GENERIC_FILE.fullmatch(name):

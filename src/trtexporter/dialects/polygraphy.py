@@ -26,14 +26,14 @@ def _parse_failed(found: Match) -> Events:
 
 
 def _switches(found: Match) -> Events:
-    return ev.Described(precision=precision_of(re.findall(r"(\w+): true", found.string.lower())))
+    return ev.Described(precision=precision_of(re.findall(r"\b(\w+): true", found.string.lower())))
 
 
 DIALECT = Dialect(
     producer=ev.Producer("polygraphy", claims_plain_lines=True),
     how_to_log_info="pass -v, which lets TensorRT's INFO lines through",
     rules=(
-        Rule("RUNNING | Command: ", r"(?:.*? (\S+\.(?:onnx|engine|plan|trt))(?: |$))?", _command),
+        Rule("RUNNING | Command: ", r"(?:.*? (\S+\.(?:onnx|engine|plan|trt))(?:[ ?]|$))?", _command),
         Rule("PASSED | Runtime: ", "", ev.ProgramBoundary()),
         Rule("FAILED | Runtime: ", "", ev.ProgramBoundary()),
         Rule(

@@ -59,7 +59,7 @@ DIALECT = Dialect(
         Rule("[MemUsageChange] ", r"([^:]{1,80})" + _NOW, _memory),
         Rule("[MemUsageSnapshot] ", r"([^:]{1,80})" + _SNAPSHOT, _memory),
         Rule("Input filename: ", r"\s*(\S.*)", _parsing, wakes=False),
-        Rule("Input filename: ", r"\s*(\S.*\.onnx)$", _parsing),
+        Rule("Input filename: ", r"\s*(\S.*\.onnx)(?:\?|$)", _parsing),
         # A builder at work
         Rule("Applying generic optimizations to the graph", "", _OPTIMIZING),
         Rule("- Layers Running on GPU -", "", _OPTIMIZING),

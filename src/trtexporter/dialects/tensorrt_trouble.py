@@ -40,7 +40,7 @@ _TELLING_WARNINGS = ("out_of_memory", "insufficient_workspace")
 # Where an error comes from: `[file.cpp::f::12]`, `IBuilder::f:` or `file.cpp (12) - Cuda Error in f`.
 _PLACE = re.compile(
     r"\[[\w.]{1,64}\.c\w{1,2}::[^\]]{1,200}\]|\w{1,40}(?:::~?\w{1,60})?: (?=Error Code)"
-    r"|[\w./\\]{1,200} \(\d+\) - [\w ]{1,30} Error in \w+"
+    r"|(?<![\w./\\])[\w./\\]{1,500} \(\d+\) - [\w ]{1,30} Error in \w+"
 )
 _LOAD = re.compile(
     r"eserializ|readEngine|parsePlan|ArchiveReader|[rR]eadArchive|engine plan file|Serialization"

@@ -11,7 +11,7 @@ _LOGGED = r'\.cc:\d+\] "?$'
 _NAME = r"([^\s'\"|]{1,128})"
 _NAME_AND_VERSION = rf"{_NAME}:(\d{{1,18}})\b"
 _QUOTED_NAME = rf"'{_NAME}'(?: version (\d{{1,18}}))?"
-_PROCESS = re.compile(r"(\d+) \w+\.cc:\d+\]")
+_PROCESS = re.compile(r"(?<!\d)(\d{1,10}) \w{1,64}\.cc:\d+\]")
 _ROW = re.compile(rf"\| {_NAME} +\| (\d{{1,18}}|-) +\| $")
 _ENGINE_DID_NOT_LOAD = re.compile(
     "unable to create TensorRT engine|unable to load plan file|Failed to deserialize cuda engine"

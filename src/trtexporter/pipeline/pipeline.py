@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from msgspec import Struct
 
 from trtexporter.decode.reader import Finder
+from trtexporter.decode.safe_text import plain, safe
 from trtexporter.dialects.process import crash as crash_event
 from trtexporter.dialects.registry import DIALECTS
 from trtexporter.dialects.rulebook import Rulebook
@@ -14,6 +15,7 @@ from trtexporter.origins import as_labels
 from trtexporter.pipeline.history import History, HistoryState
 from trtexporter.pipeline.messages import UserMessages
 from trtexporter.pipeline.recorder import Recorder
+from trtexporter.pipeline.scrubbing import fit_to_restore, without_evidence
 from trtexporter.pipeline.source import OnLine, Shared, Source, SourceState
 from trtexporter.pipeline.stream import Stream, StreamState
 from trtexporter.report import Report
@@ -25,6 +27,9 @@ from trtexporter.tracking.tracker import Tracker
 
 MAX_SOURCES = 50_000
 MAX_STREAMS = 5_000
+MAX_UNFINISHED_BYTES = 4 << 20
+"""Of unfinished lines, over all sources. Past it, a source may still hold one of ordinary length."""
+_ORDINARY_LINE_BYTES = 1024
 _CAUGHT_UP_SECONDS = 0.5
 _UNFINISHED_LINE_SECONDS = 1.5
 _EXPIRE_EVERY_SECONDS = 10
@@ -44,13 +49,16 @@ class Pipeline:
         store: Store,
         *,
         messages: Sequence[Message] = (),
+        evidence: bool = True,
         host: str = "",
         on_result: Callable[[Result], None] | None = None,
         on_line: OnLine | None = None,
     ) -> None:
         rulebook, user_messages = Rulebook(DIALECTS), UserMessages(messages)
         finder = Finder([literal.encode() for literal in rulebook.literals], user_messages.in_blocks)
-        self._shared = Shared(finder, rulebook, user_messages, self._open_stream, store.drop, on_line)
+        self._shared = Shared(
+            finder, rulebook, user_messages, self._open_stream, store.drop, on_line, evidence
+        )
         self._store = store
         self._host = host
         self._on_result = on_result
@@ -59,6 +67,8 @@ class Pipeline:
         """The longest idle first."""
         self._timed: dict[str, Source] = {}
         """Those that a tick can change."""
+        self._unfinished: dict[str, int] = {}
+        self._unfinished_total = 0
         self._stream_count = 0
         self._now = 0.0
         self._expired_at = 0.0
@@ -80,6 +90,11 @@ class Pipeline:
         source = self._sources.pop(key, None) or self._open_source(block, now)
         self._sources[key] = self._timed[key] = source
         source.feed(block, now)
+        held = self._count_unfinished(source)
+        if held > _ORDINARY_LINE_BYTES and self._unfinished_total > MAX_UNFINISHED_BYTES:
+            self._store.drop("long_line")
+            source.flush(now)
+            self._count_unfinished(source)
 
     def rewind(self, key: str, now: float) -> None:
         """The source goes on from the first byte of a new or truncated file."""
@@ -134,10 +149,13 @@ class Pipeline:
         sources = [source.dump() for source in self._sources.values()]
         return PipelineState(self._store.dump(), self._history.dump(), sources)
 
-    def restore(self, state: PipelineState) -> None:
+    def restore(self, state: PipelineState, saved_by: float) -> None:
+        """`saved_by` is a time at which the state had been saved."""
+        state = fit_to_restore(state if self._shared.evidence else without_evidence(state), saved_by)
         for saved in state.sources:
             source = Source(saved.origin, self._shared, 0, saved)
             self._sources[saved.origin.key] = self._timed[saved.origin.key] = source
+            self._count_unfinished(source)
             for writer, stream in saved.streams.items():
                 self._open_stream(source, writer, dict(stream.labels), stream)
         self._store.restore(state.store)
@@ -146,6 +164,13 @@ class Pipeline:
     def _begin_change(self, now: float) -> None:
         self._now = now
         self._changes += 1
+
+    def _count_unfinished(self, source: Source) -> int:
+        held = source.reader.unfinished_bytes
+        self._unfinished_total += held - self._unfinished.pop(source.origin.key, 0)
+        if held:
+            self._unfinished[source.origin.key] = held
+        return held
 
     def _tick_source(self, source: Source, now: float) -> None:
         if not source.last_read_at:
@@ -156,6 +181,7 @@ class Pipeline:
         if may_flush and now - source.last_read_at >= _UNFINISHED_LINE_SECONDS:
             self._changes += 1
             source.flush_if_whole(now)
+            self._count_unfinished(source)
         for stream in source.streams.values():
             stream.tracker.tick(now, source.last_written_at)
             stream.recorder.flush()
@@ -180,14 +206,15 @@ class Pipeline:
             idle = next(self._with_streams())
             self._end_stream(idle, next(iter(idle.streams)), writer_gone=False)
         origin = source.origin
-        name = f"{origin.key} ({writer})" if writer else origin.key
-        labels = labels if state else labels | dict(origin.labels)
+        # Names come from paths, envelopes and syslog headers, so they are a stranger's text too.
+        name = safe(f"{origin.key} ({writer})" if writer else origin.key)
+        model = origin.model and safe(origin.model)
+        if not state:
+            labels = {label: plain(value) for label, value in (labels | dict(origin.labels)).items()}
         # A pod's or a sender's stream is the same whichever machine reads it.
         seed = name if labels.keys() & {"pod", "host"} else f"{self._host} {name}"
         recorder = Recorder(self._store, self._history, name, as_labels(labels), self._settled)
-        tracker = Tracker(
-            Context(name, labels, origin.model, seed, recorder), state.tracker if state else None
-        )
+        tracker = Tracker(Context(name, labels, model, seed, recorder), state.tracker if state else None)
         stream = source.streams[writer] = Stream(as_labels(labels), recorder, tracker, state)
         self._stream_count += 1
         return stream
@@ -203,9 +230,10 @@ class Pipeline:
             return
         self._begin_change(now)
         source.flush(now)
+        self._count_unfinished(source)
         for writer, stream in list(source.streams.items()):
             if crash:
-                stream.handle((crash_event(crash),), b"", None, now, None, now)
+                stream.handle(self._shared.captured((crash_event(crash),), crash), b"", None, now, None, now)
             self._end_stream(source, writer, writer_gone=writer_gone)
         del self._sources[key]
         self._timed.pop(key, None)

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol
 
 from msgspec import Struct
 
 from trtexporter import events as ev
 from trtexporter.decode.envelopes import Envelope
-from trtexporter.decode.reader import Finder, Found, Reader, ReaderState
+from trtexporter.decode.reader import Finder, Found, Reader, ReaderState, shape_of
+from trtexporter.decode.safe_text import redact
 from trtexporter.dialects.causes import find_cause
 from trtexporter.dialects.levels import begins_message
 from trtexporter.dialects.rulebook import Reading, Rulebook
 from trtexporter.events import Event
 from trtexporter.metrics.catalogue import DropReason
 from trtexporter.pipeline.messages import UserMessages, with_reason
+from trtexporter.pipeline.scrubbing import with_plain_text, without_evidence
 from trtexporter.pipeline.stream import CONTINUATION_LINES, Stream, StreamState
 from trtexporter.sources import Block, Origin
 from trtexporter.stamps import Stamp, distance, find_stamp
@@ -28,6 +31,7 @@ _WHOLE = (
     *(ev.PeakMemory, ev.MemoryUse, ev.LoadFailed, ev.ModelLoaded, ev.ModelFailed, ev.ModelStatus, ev.Raised),
 )
 _NO_ENVELOPE = Envelope()
+_MAX_CACHED_BYTES = 2048
 
 
 class OpenStream(Protocol):
@@ -44,6 +48,14 @@ class Shared:
     open_stream: OpenStream
     drop: Callable[[DropReason], None]
     on_line: OnLine | None
+    evidence: bool
+
+    def captured(self, events: tuple[Event, ...], text: str) -> tuple[Event, ...]:
+        """The events that `text` gave, as they may be kept."""
+        if not self.evidence:
+            events = tuple(without_evidence(each) if hasattr(each, "cause") else each for each in events)
+        # After the rules and not before, since they would take the backslash of `\\x1b` for a path's.
+        return events if text.isprintable() else with_plain_text(events)
 
 
 class SourceState(Struct):
@@ -74,7 +86,7 @@ class Source:
 
     def feed(self, block: Block, now: float) -> None:
         self.origin, self.peeked = block.origin, False
-        self.last_written_at, self.last_read_at = block.time, now
+        self.last_written_at, self.last_read_at = min(block.time, now), now
         lines = self.reader.read(block.data)
         if hash(block.tail) != self._tail_hash:
             self._tail_hash = hash(block.tail)
@@ -114,14 +126,20 @@ class Source:
             self._touched.popitem()[0].recorder.flush()
 
     def _read_line(self, found: Found, now: float) -> None:
-        raw, shape, numbers, envelope = found
-        shared, text, envelope = self._shared, raw.decode("utf-8", "replace"), envelope or _NO_ENVELOPE
+        written, shape, numbers, envelope = found
+        shared, envelope = self._shared, envelope or _NO_ENVELOPE
+        raw, text = written, written.decode("utf-8", "replace")
+        # No rule sees a credential, so none can capture one.
+        if len(shape) > _MAX_CACHED_BYTES or _holds_a_secret(shape):
+            text = redact(text)
+            raw = text.encode()
+            shape = shape_of(raw)
         stream = self.streams.get(envelope.writer)
         reading = shared.rulebook.read(
             text, shape, numbers, stream is not None and stream.awake, envelope.header
         )
         if shared.messages.in_blocks and numbers:
-            reading = self._with_messages(reading, raw, text, envelope)
+            reading = self._with_messages(reading, written, text, envelope)
             stream = self.streams.get(envelope.writer)
         if reading is None:
             if stream and stream.lines_to_follow:
@@ -132,8 +150,8 @@ class Source:
         if wakes:
             stream.awake = True
         is_same_moment = envelope is _NO_ENVELOPE and stream is self._dated and stamp in (None, stream.stamp)
-        time = self._time if is_same_moment else self._date(stream, stamp, envelope)
-        line = stream.handle(events, raw, producer, time, stamp, now)
+        time = self._time if is_same_moment else self._date(stream, stamp, envelope, now)
+        line = stream.handle(shared.captured(events, text), raw, producer, time, stamp, now)
         if stream.lines_to_follow:
             # Other writers' lines may come between.
             self.reader.following = CONTINUATION_LINES * (4 if envelope.writer else 1)
@@ -161,18 +179,30 @@ class Source:
             return
         remaining = stream.lines_to_follow - 1
         if cause := find_cause(text):
-            events = (stream.continuation(cause),)
-            line = stream.handle(events, raw, None, self._date(stream, None, envelope), None, now)
+            events = self._shared.captured((stream.continuation(cause),), text)
+            line = stream.handle(events, raw, None, self._date(stream, None, envelope, now), None, now)
             if self._shared.on_line:
                 self._shared.on_line(stream.tracker.context.source, text, line.producer.name, events)
         stream.lines_to_follow = remaining
 
-    def _date(self, stream: Stream, stamp: Stamp | None, envelope: Envelope) -> float:
+    def _date(self, stream: Stream, stamp: Stamp | None, envelope: Envelope, now: float) -> float:
         """A backlog's last stamp stands for the file's mtime, which dates the others without a time zone."""
         self._touched[stream] = None
         if envelope.time is not None:
-            return envelope.time
+            if envelope.time <= now:
+                return envelope.time
+            # Nothing has happened in the future. That clock is wrong, so only its distances are used.
+            return self._before_last_write(("dated", envelope.time))
         stream.stamp = (envelope.header and find_stamp(envelope.header)) or stamp or stream.stamp
         self._dated = stream
-        self._time = self.last_written_at - (distance(stream.stamp, self._tail_stamp) or 0)
+        self._time = self._before_last_write(stream.stamp)
         return self._time
+
+    def _before_last_write(self, stamp: Stamp | None) -> float:
+        return self.last_written_at - (distance(stamp, self._tail_stamp) or 0)
+
+
+@lru_cache(maxsize=1024)
+def _holds_a_secret(shape: bytes) -> bool:
+    text = shape.decode("utf-8", "replace")
+    return redact(text) != text

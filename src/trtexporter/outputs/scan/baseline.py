@@ -9,6 +9,7 @@ import msgspec
 import webencodings
 from msgspec import Struct
 
+from trtexporter.decode.safe_text import safe
 from trtexporter.errors import SetupError
 from trtexporter.results import UNKNOWN, Benchmark, Build
 
@@ -40,6 +41,9 @@ class _Measured(Struct):
     peak_gpu_mib: float | None = None
     engine_bytes: float | None = None
     throughput_qps: float | None = None
+
+    def __post_init__(self) -> None:
+        self.tool, self.model, self.precision = map(safe, (self.tool, self.model, self.precision))
 
 
 class Baseline(Struct):

@@ -8,9 +8,10 @@ from enum import Enum
 from msgspec import Struct, structs
 
 from trtexporter import events as ev
+from trtexporter.decode.safe_text import plain, safe
 from trtexporter.dialects.dialect import excerpt
 from trtexporter.dialects.registry import DIALECTS
-from trtexporter.outputs.scan.layout import heading, plain, quoted
+from trtexporter.outputs.scan.layout import heading, quoted
 
 _MAX_UNKNOWN_ERRORS = 50
 # A logger at its default level still prints these.
@@ -43,7 +44,7 @@ class Explainer:
 
     def notes(self, sources: Sequence[str]) -> list[str]:
         if not (self._producers or self._has_info):
-            names = sources[0] if len(sources) == 1 else "these logs"
+            names = safe(sources[0]) if len(sources) == 1 else "these logs"
             return [
                 f"No line of {names} comes from TensorRT, Triton or a wrapper that trtexporter knows. "
                 "Was stderr kept too? docs/producers.md says what each one must log."

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from trtexporter import __version__
 from trtexporter.metrics import catalogue
@@ -35,11 +35,7 @@ class Findings(Struct, kw_only=True):
         return any(result.reason for result in results) or any(c.regressed for c in self.comparison or ())
 
 
-def findings_of(results: list[Result], report: Report, notes: list[str], *, evidence: bool) -> Findings:
-    models = list(report.models)
-    if not evidence:
-        results = [structs.replace(result, evidence=None) for result in results]
-        models = [structs.replace(model, evidence=None) for model in models]
+def findings_of(results: list[Result], report: Report, notes: list[str]) -> Findings:
     benchmarks = [result for result in results if isinstance(result, Benchmark)]
     reasons = Counter(result.reason for result in results if result.reason)
     return Findings(
@@ -47,7 +43,7 @@ def findings_of(results: list[Result], report: Report, notes: list[str], *, evid
         benchmarks=benchmarks,
         engine_loads=[result for result in results if isinstance(result, EngineLoad)],
         model_loads=[result for result in results if isinstance(result, ModelLoad)],
-        models=models,
+        models=list(report.models),
         warnings=report.metrics.sum_by(catalogue.WARNINGS, "kind"),
         runtime_errors=report.metrics.sum_by(catalogue.RUNTIME_ERRORS, "reason"),
         fallbacks=report.metrics.sum_by(catalogue.FALLBACKS, "tool"),

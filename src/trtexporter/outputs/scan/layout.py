@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import click
 
+from trtexporter.decode.safe_text import plain
+
 NOTHING = "-"
 QUOTE = "│ "
 """Marks a quoted log line, which is then not counted again if our output is logged and read."""
@@ -17,13 +19,6 @@ _COLOURS |= {"succeeded": "green", "ready": "green"}
 class Row(NamedTuple):
     cells: Sequence[str]
     evidence: str | None = None
-
-
-def plain(text: str) -> str:
-    """With control and direction characters spelled out, so that a log cannot steer the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else " " if c == "\t" else ascii(c)[1:-1] for c in text)
 
 
 def quoted(text: str) -> str:

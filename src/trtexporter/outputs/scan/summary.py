@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import median
 from typing import TypeVar
 
+from trtexporter.decode.safe_text import plain
 from trtexporter.outputs.scan import layout
 from trtexporter.outputs.scan.baseline import Comparison, Measure
 from trtexporter.outputs.scan.findings import Findings
@@ -162,7 +163,7 @@ class Summary:
             ("Dropped", findings.dropped),
         ):
             if counts:
-                tally = ", ".join(f"{count:,} {layout.plain(name)}" for name, count in counts.items())
+                tally = ", ".join(f"{count:,} {plain(name)}" for name, count in counts.items())
                 yield f"{heading(title + ':')} {tally}"
 
     def _advice(self) -> Iterator[str]:
@@ -172,7 +173,7 @@ class Summary:
             yield _wrapped(f"{reason}: {explanation['meaning']} {explanation['advice']}")
 
     def _notes(self) -> Iterator[str]:
-        return (_wrapped(layout.plain(note)) for note in self._findings.notes)
+        return (_wrapped(plain(note)) for note in self._findings.notes)
 
     def _grouped(self, results: Sequence[R]) -> list[list[R]]:
         """One to a group while they fit on a screen; after that, like ones together."""

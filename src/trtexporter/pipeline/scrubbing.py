@@ -1,0 +1,82 @@
+"""Rewriting the text inside events and saved state, wherever in them it stands."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+from zlib import crc32
+
+from msgspec import Struct, structs
+
+from trtexporter.decode.safe_text import plain, safe
+from trtexporter.metrics.store import StoreState
+
+_Tree = TypeVar("_Tree")
+_Rewrite = Callable[[str, Any], Any]
+"""From the name of the nearest field, and a string or a number in it, to the new value."""
+
+_TIME_FIELDS = ("started_at", "ended_at", "since")
+
+
+def with_plain_text(events: _Tree) -> _Tree:
+    return _rewritten(events, lambda _field, value: plain(value) if isinstance(value, str) else value)
+
+
+def without_evidence(tree: _Tree) -> _Tree:
+    return _rewritten(tree, _drop_evidence)
+
+
+def fit_to_restore(state: _Tree, saved_by: float) -> _Tree:
+    """State as this release would have captured it: with safe text, and no event after the time of saving."""
+    safe_text = lru_cache(4096)(safe)
+
+    def rewrite(field: str, value: Any) -> Any:
+        if not isinstance(value, str):
+            is_time = field in _TIME_FIELDS or field.endswith("_timestamp_seconds")
+            return min(value, saved_by) if is_time else value
+        # A source is found again by its key, and labels are mostly the user's own words.
+        return value if field == "key" else plain(value) if field == "labels" else safe_text(value)
+
+    return _rewritten(state, rewrite)
+
+
+def _drop_evidence(field: str, value: Any) -> Any:
+    if field == "evidence":
+        return None
+    # An error's wording is a piece of its line. Tracking only compares wordings, so a checksum does as well.
+    if field in ("wording", "wordings") and value and not value.isidentifier():
+        return f"w{crc32(value.encode()):x}"
+    return value
+
+
+def _rewritten(tree: _Tree, rewrite: _Rewrite, field: str = "") -> _Tree:
+    return cast("_Tree", _walk(tree, rewrite, field))
+
+
+def _walk(value: Any, rewrite: _Rewrite, field: str) -> Any:
+    if isinstance(value, str | float):
+        return rewrite(field, value)
+    if isinstance(value, list | tuple):
+        return type(value)(_walk(item, rewrite, field) for item in value)
+    if isinstance(value, dict):
+        return {rewrite(field, key): _walk(item, rewrite, field) for key, item in value.items()}
+    if isinstance(value, StoreState):
+        return _rewritten_store(value, rewrite)
+    if isinstance(value, Struct):
+        fields = structs.asdict(value).items()
+        return type(value)(**{name: _walk(item, rewrite, name) for name, item in fields})
+    return value
+
+
+def _rewritten_store(store: StoreState, rewrite: _Rewrite) -> StoreState:
+    """A series has no fields of its own, so its parts go by `labels` and by the metric's name."""
+    series = {
+        name: [
+            (
+                (_rewritten(labels, rewrite, "labels"), _rewritten(values, rewrite, name)),
+                _rewritten(value, rewrite, name),
+            )
+            for (labels, values), value in each
+        ]
+        for name, each in store.series.items()
+    }
+    return StoreState(series, _rewritten(store.ended, rewrite, "labels"))
