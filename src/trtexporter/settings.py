@@ -51,6 +51,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     basic_auth_file: str | None = None
     bearer_token_file: str | None = None
     evidence: bool = True
+    public_evidence: bool = False
     pushgateway: str | None = None
     pushgateway_job: str = "trtexporter"
     textfile: str | None = None

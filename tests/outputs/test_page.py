@@ -60,6 +60,18 @@ def everything(text):
     }
 
 
+def test_a_client_from_elsewhere_gets_the_advice_and_is_told_how_to_see_the_line(browser):
+    elsewhere = {"extra_http_headers": {"X-Forwarded-For": "192.0.2.1"}}
+    with served(everything("some text")) as site:
+        with opened(browser, site.url, **elsewhere) as page:
+            expect(page.locator("#notices")).to_contain_text("kubectl port-forward")
+            expect(page.locator("#models .advice")).to_contain_text("Free the GPU")
+            expect(page.locator("samp")).to_have_count(0)
+        with opened(browser, site.url) as page:
+            expect(page.locator("#models samp")).to_have_text("some text")
+            expect(page.locator("#notices")).not_to_contain_text("port-forward")
+
+
 def test_a_build_is_followed_from_start_to_cause_without_a_reload(browser, tmp_path):
     with (
         exporter(tmp_path, logs.build_start(), f"--model={MARKUP}") as daemon,

@@ -3,11 +3,13 @@ import json
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
 from prometheus_client.openmetrics.parser import text_string_to_metric_families
 
+from tests.support.components import missing
 from tests.support.outputs import build, served
 from tests.support.processes import eventually, http_get
 from tests.support.scrape import Scrape
@@ -18,8 +20,9 @@ from trtexporter.outputs.http import listener
 from trtexporter.results import EngineLoad, ModelState
 
 
-def ask(site, path, method="GET", **headers):
-    connection = HTTPConnection("127.0.0.1", site.port, timeout=30)
+def ask(site, path, method="GET", source="127.0.0.1", **headers):
+    host = "::1" if source == "::1" else "127.0.0.1"
+    connection = HTTPConnection(host, site.port, timeout=30, source_address=(source, 0))
     connection.request(method, path, headers={name.replace("_", "-"): v for name, v in headers.items()})
     response = connection.getresponse()
     response.body = response.read()
@@ -86,8 +89,43 @@ def test_a_header_past_the_limit_is_refused_and_kept_out_of_our_log(caplog):
     assert not caplog.records
 
 
-@pytest.mark.parametrize("evidence", [True, False])
-def test_evidence_can_be_kept_from_leaving(evidence):
+def test_a_request_that_grows_past_the_limit_is_refused_before_it_ends():
+    with served() as site, socket.create_connection(("127.0.0.1", site.port), 30) as client:
+        headers = [b"X-%d: %b\r\n" % (number, b"x" * 8000) for number in range(5)]
+        client.sendall(b"GET /metrics HTTP/1.1\r\nHost: x\r\n" + b"".join(headers))
+        assert client.recv(100).startswith(b"HTTP/1.1 431")
+        assert is_closed(client)
+
+
+def test_requests_within_the_limit_do_not_add_up_on_one_connection():
+    with served() as site, closing(HTTPConnection("127.0.0.1", site.port, timeout=30)) as connection:
+        for _ in range(50):
+            connection.request("GET", "/healthz", headers={f"X-{number}": "x" * 7500 for number in range(4)})
+            assert connection.getresponse().read() == b"ok\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "client", "evidence"),
+    [
+        ({}, {}, "shown"),
+        ({"listen": ":0"}, {}, "shown"),
+        ({"listen": ":0"}, {"source": "::1"}, "shown"),
+        ({}, {"source": "127.0.0.6"}, "withheld"),
+        ({"listen": ":0"}, {"source": "127.0.0.6"}, "withheld"),
+        ({}, {"source": "127.0.0.6", "X_Forwarded_For": "127.0.0.1", "Host": "localhost"}, "withheld"),
+        ({}, {"source": "127.0.0.6", "Authorization": "Bearer made-up"}, "withheld"),
+        ({}, {"Forwarded": "for=192.0.2.1"}, "withheld"),
+        ({"bearer_token_file": "token"}, {"source": "127.0.0.6", "Authorization": "Bearer right"}, "shown"),
+        ({"public_evidence": True}, {"source": "127.0.0.6"}, "shown"),
+        ({"public_evidence": True, "evidence": False}, {}, "off"),
+    ],
+    ids=str,
+)
+def test_who_is_shown_log_text(tmp_path, monkeypatch, settings, client, evidence):
+    if client.get("source") == "::1" and not socket.has_dualstack_ipv6():
+        missing("IPv6")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "token").write_text("right")
     why = {"reason": "out_of_memory", "evidence": "the secret line"}
     where = {"source": "triton.log", "labels": {}, "tool": "triton", "model": "bert"}
     records = {
@@ -96,11 +134,12 @@ def test_evidence_can_be_kept_from_leaving(evidence):
         "failed_loads": (EngineLoad(outcome="failed", **where, **why),),
         "models": (ModelState(version="1", ready=False, **where, **why),),
     }
-    with served(records, evidence=evidence) as site:
+    with served(records, **settings) as site:
         site.store.add(catalogue.BUILDS, ("trtexec", "resnet", "fp16", "failed"), 3)
-        text = http_get(f"{site.url}/api/builds")
-    assert text.count("the secret line") == (4 if evidence else 0)
+        text = ask(site, "/api/builds", **client).body.decode()
+    assert text.count("the secret line") == (4 if evidence == "shown" else 0)
     status = json.loads(text)
+    assert status["evidence"] == evidence
     assert status["totals"] == {"succeeded": 0, "failed": 3, "unfinished": 0}
     assert "Free the GPU" in status["reasons"][status["builds"][0]["reason"]]["advice"]
 

@@ -22,7 +22,7 @@ resources:
     memory: 128Mi
 
 # The exporter's settings, spelt as in its config file: model, label, messages, max_series,
-# evidence, from_end and log_level. The chart sets the others.
+# evidence, public_evidence, from_end and log_level. The chart sets the others.
 config: {}
 
 # More variables for the exporter's container.

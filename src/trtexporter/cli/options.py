@@ -44,14 +44,19 @@ OPTIONS = {
     "bearer_token_file": Option(
         "FILE", "Ask for one of this file's tokens, one a line. The probes stay open."
     ),
-    "evidence": Option(None, "Show the log line behind each failure."),
+    "evidence": Option(None, "Keep the log line behind each failure, and show it."),
+    "public_evidence": Option(
+        None, "Show those lines to every HTTP client, not only to local ones and those with credentials."
+    ),
     "pushgateway": Option("URL", "Push the metrics to this Pushgateway, every 15 s and at the end."),
     "pushgateway_job": Option("NAME", "The job label of that push."),
     "textfile": Option("FILE", "Write the metrics to this .prom file for node_exporter, as often."),
     "state_dir": Option("DIR", "Keep offsets, open builds and counters here across restarts."),
     "linger": Option("SECONDS", "Serve this much longer at the end, for a last scrape."),
     "echo": Option(None, "Copy what is read to standard output."),
-    "truncate_at_mib": Option("MIB", "Free what has been read of a file once it takes this much disk."),
+    "truncate_at_mib": Option(
+        "MIB", "Once a file takes this much disk, free what has been read, saved and echoed."
+    ),
     "exit_on_eof": Option(None, "Shut down when standard input ends."),
     "log_level": Option("LEVEL", "Of our own log: debug, info, warning or error."),
 }

@@ -42,6 +42,8 @@ async def run_demo(settings: Settings, folder: Path, announce: Callable[[str | N
         file=(f"{glob.escape(str(folder))}/pods/*/*/*.log",),
         state_dir=str(folder / "state"),
         textfile=str(folder / "trtexporter.prom"),
+        # The logs are made up, and a container's published port has no local clients.
+        public_evidence=True,
     )
     daemon = Daemon(settings, [_Writer(node)])
     daemon.stop_on_signals()

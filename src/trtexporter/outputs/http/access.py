@@ -1,4 +1,4 @@
-"""TLS and credentials, from files that may be replaced while we run."""
+"""Who is let in, and who may read log text. TLS and credentials come from files that may be replaced."""
 
 import base64
 import hmac
@@ -10,8 +10,10 @@ from typing import Generic, TypeVar
 
 import structlog
 import webencodings
+from aiohttp import web
 
 from trtexporter.errors import SetupError
+from trtexporter.outputs.http.status import Evidence
 from trtexporter.settings import Settings
 from trtexporter.tls import server_context
 
@@ -19,6 +21,9 @@ T = TypeVar("T")
 
 MAX_SECRET_BYTES = 64 * 1024
 _PASSWORD_HASH = re.compile(r"\$(2[abxy]|apr1|[156y])\$|\{SHA\}")
+# Not all of 127.0.0.0/8: a service mesh brings its peers in from 127.0.0.6.
+_LOCAL_ADDRESSES = ("127.0.0.1", "::1", "::ffff:127.0.0.1")
+_FORWARDING_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
 log = structlog.get_logger()
 
@@ -56,6 +61,18 @@ def tls_of(settings: Settings) -> Callable[[], ssl.SSLContext] | None:
             raise SetupError("--tls-key needs --tls-cert")
         return None
     return _Reloading(server_context, settings.tls_cert, settings.tls_key or settings.tls_cert)
+
+
+def evidence_for(request: web.BaseRequest, settings: Settings) -> Evidence:
+    """For a request that has been let in, and so has given credentials if any are asked for."""
+    if not settings.evidence:
+        return "off"
+    has_credentials = settings.basic_auth_file is not None or settings.bearer_token_file is not None
+    # Anybody can write such a header, so it never makes a client local. But a proxy on this machine does
+    # not make its clients local either.
+    is_forwarded = any(name in request.headers for name in _FORWARDING_HEADERS)
+    is_local = request.remote in _LOCAL_ADDRESSES and not is_forwarded
+    return "shown" if settings.public_evidence or has_credentials or is_local else "withheld"
 
 
 class Credentials:

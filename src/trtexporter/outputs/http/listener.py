@@ -11,6 +11,7 @@ import ssl
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -18,9 +19,14 @@ from aiohttp.http import HttpProcessingError
 from trtexporter.errors import SetupError
 
 MAX_CONNECTIONS = 128
+MAX_REQUEST_BYTES = 32 * 2**10
 MAX_UNSENT_BYTES = 16 * 2**20
 IDLE_SECONDS = 300
 HANDSHAKE_SECONDS = 10
+
+_TOO_LARGE = b"HTTP/1.1 431 Request Header Fields Too Large\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+# More than a request's spaces and line ends take, which are not measured.
+_FRAMING_BYTES = 1024
 
 
 def bind(address: str) -> socket.socket:
@@ -44,6 +50,24 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
 
 
+class _Handler(web.RequestHandler):
+    """aiohttp limits each header and their number, which still lets one connection hold megabytes."""
+
+    _unanswered_bytes = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._unanswered_bytes += len(data)
+        if self._unanswered_bytes <= MAX_REQUEST_BYTES:
+            super().data_received(data)
+        elif self.transport:
+            self.transport.write(_TOO_LARGE)
+            self.force_close()
+
+    def answering(self, request: web.BaseRequest) -> None:
+        size = len(request.raw_path) + sum(len(name) + len(value) for name, value in request.raw_headers)
+        self._unanswered_bytes = max(0, self._unanswered_bytes - size - _FRAMING_BYTES)
+
+
 @dataclass(slots=True)
 class _Connection:
     opening: asyncio.Task[None]
@@ -61,7 +85,7 @@ class Listener(web.Server):
         respond: Callable[[web.BaseRequest], Awaitable[web.StreamResponse]],
         tls: Callable[[], ssl.SSLContext] | None,
     ) -> None:
-        super().__init__(self._handle, access_log=None, keepalive_timeout=IDLE_SECONDS, auto_decompress=False)
+        super().__init__(self._handle)
         logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
         self._listening = listening
         self._respond = respond
@@ -97,7 +121,13 @@ class Listener(web.Server):
                 continue
             if len(self._quietest_first) >= MAX_CONNECTIONS:
                 self._evict(next(iter(self._quietest_first)))
-            handler = self()
+            handler = _Handler(
+                self,
+                loop=asyncio.get_running_loop(),
+                access_log=None,  # type: ignore[arg-type]
+                keepalive_timeout=IDLE_SECONDS,
+                auto_decompress=False,
+            )
             self._quietest_first[handler] = _Connection(asyncio.create_task(self._open(client, handler)))
             await asyncio.sleep(0)
 
@@ -116,6 +146,7 @@ class Listener(web.Server):
                 self._quietest_first[handler].transport = transport
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        cast("_Handler", request.protocol).answering(request)
         if connection := self._quietest_first.pop(request.protocol, None):
             self._quietest_first[request.protocol] = connection
         self._shed_slow_readers()

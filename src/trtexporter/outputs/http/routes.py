@@ -31,7 +31,7 @@ class Routes:
         credentials: Credentials,
         is_ready: Callable[[], bool],
         report: Callable[[], Report],
-        status: Callable[[], Status],
+        status: Callable[[web.BaseRequest], Status],
     ) -> None:
         self._credentials = credentials
         self._is_ready = is_ready
@@ -67,7 +67,7 @@ class Routes:
         return _content(content_type, ours + encode(self._process), request)
 
     def _builds(self, request: web.BaseRequest) -> web.Response:
-        return _content("application/json", msgspec.json.encode(self._status()), request)
+        return _content("application/json", msgspec.json.encode(self._status(request)), request)
 
 
 def _not_ready() -> web.Response:

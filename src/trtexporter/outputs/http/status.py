@@ -1,11 +1,12 @@
 """The document behind /api/builds and the status page."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from msgspec import Struct, structs
 
 from trtexporter import __version__
+from trtexporter.decode.safe_text import safe
 from trtexporter.metrics import catalogue
 from trtexporter.reasons import REASONS, Reason
 from trtexporter.report import InputHealth, Report
@@ -13,28 +14,32 @@ from trtexporter.results import Build, EngineLoad, ModelLoad, ModelState
 
 R = TypeVar("R", bound=Build | EngineLoad | ModelLoad | ModelState)
 
+Evidence = Literal["shown", "withheld", "off"]
+"""Whether log lines are shown to this client, kept from it, or not kept at all."""
+
 
 class Status(Struct, frozen=True, kw_only=True):
     version: str
     host: str
     time: float
     ready: bool
+    evidence: Evidence
     totals: dict[str, int]
     in_progress: list[Build]
     builds: list[Build]
     failed_loads: list[EngineLoad | ModelLoad]
     models: list[ModelState]
-    inputs: tuple[InputHealth, ...]
+    inputs: list[InputHealth]
     pushes: dict[str, bool | None]
     dropped: dict[str, int]
     reasons: dict[Reason, dict[str, str]]
 
 
 def status_of(
-    report: Report, *, host: str, now: float, ready: bool, evidence: bool, pushes: dict[str, bool | None]
+    report: Report, *, host: str, now: float, ready: bool, evidence: Evidence, pushes: dict[str, bool | None]
 ) -> Status:
     def shown(records: Iterable[R]) -> list[R]:
-        return [record if evidence else structs.replace(record, evidence=None) for record in records]
+        return [each if evidence == "shown" else structs.replace(each, evidence=None) for each in records]
 
     def age(record: Build | EngineLoad | ModelLoad) -> float:
         """A backlog settles file by file, not in the order in which things happened."""
@@ -46,12 +51,13 @@ def status_of(
         host=host,
         time=now,
         ready=ready,
+        evidence=evidence,
         totals=no_builds | report.metrics.sum_by(catalogue.BUILDS, "outcome"),
         in_progress=shown(report.in_progress),
         builds=shown(sorted(report.builds, key=age)),
         failed_loads=shown(sorted(report.failed_loads, key=age)),
         models=shown(report.models),
-        inputs=report.inputs,
+        inputs=[structs.replace(each, problem=each.problem and safe(each.problem)) for each in report.inputs],
         pushes=pushes,
         dropped=report.metrics.sum_by(catalogue.DROPPED, "reason"),
         reasons={reason: explanation._asdict() for reason, explanation in REASONS.items()},

@@ -7,6 +7,10 @@ import { bytes, clock, count, dotted, place, plural, words } from "./format.js";
 const TARGETS = { otlp_metrics: "OTLP metrics", otlp_traces: "OTLP spans" };
 const BEHIND_BYTES = 1e6;
 const PLACES_NAMED = 3;
+const HOW_TO_SEE_EVIDENCE =
+  "The log line behind each failure is shown only on localhost, or to those who log in. " +
+  "To see it, open this page through “kubectl port-forward” or “ssh -L”. " +
+  "The exporter's --public-evidence shows it to everybody.";
 
 function entry(state, label, title, aside, ...lines) {
   const body = html("div", html("div.line", html("span.title", title), html("span.aside", aside)), lines);
@@ -78,12 +82,16 @@ export function push([target, healthy]) {
   return entry(state, words(label), TARGETS[target] ?? words(target), label);
 }
 
+const hasFailure = ({ builds, failed_loads, models }) =>
+  [...builds, ...failed_loads, ...models].some((record) => record.reason);
+
 /** What makes the rest of the page less than the whole truth. */
 export function noticesOf(status) {
   const dropped = Object.entries(status.dropped).map(([reason, number]) => `${reason} ${count(number)}`);
   const failing = status.inputs.filter((health) => condition(health)[0] === "bad").map(({ name }) => name);
   return [
     !status.ready && "Still reading the backlog: the figures are not complete yet.",
+    status.evidence === "withheld" && hasFailure(status) && HOW_TO_SEE_EVIDENCE,
     failing.length && `Some logs cannot be read: ${failing.join(", ")}.`,
     dropped.length && `Some input or output was cut, refused or lost: ${dropped.join(", ")}.`,
   ].filter(Boolean);
