@@ -34,3 +34,5 @@ class Report:
     """The latest, newest first."""
     models: tuple[ModelState, ...] = ()
     inputs: tuple[InputHealth, ...] = ()
+    counting_since: float = 0
+    """When the counters were zero: with a state folder, perhaps many restarts ago."""

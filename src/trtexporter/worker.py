@@ -1,4 +1,4 @@
-"""A thread for calls that may block for ever, such as a read from a dead mount."""
+"""Threads for calls that may block for ever, such as a read from a dead mount."""
 
 import asyncio
 import threading
@@ -24,9 +24,19 @@ class Worker:
 
     def _work(self) -> None:
         while True:
-            call, future = self._calls.get()
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(call())
-                except Exception as error:
-                    future.set_exception(error)
+            _fulfil(*self._calls.get())
+
+
+def in_thread(name: str, call: Callable[[], _Result]) -> "asyncio.Future[_Result]":
+    """One call in a thread of its own, which can hold up neither later calls nor the exit."""
+    future: Future[_Result] = Future()
+    threading.Thread(target=_fulfil, args=(call, future), name=name, daemon=True).start()
+    return asyncio.wrap_future(future)
+
+
+def _fulfil(call: Callable[[], _Result], future: "Future[_Result]") -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)

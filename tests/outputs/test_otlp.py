@@ -127,24 +127,23 @@ def test_a_build_is_a_span_with_the_logs_times_and_its_phases_as_children(collec
     assert {span.parent_span_id for span in found.values()} == {whole.span_id}
 
 
-@pytest.mark.parametrize("evidence", [True, False])
-def test_a_failed_load_carries_its_reason_and_its_evidence_only_if_allowed(collector, evidence):
+def test_a_failed_load_carries_its_reason_and_its_evidence(collector):
     where = {"source": "triton.log", "labels": {}, "tool": "triton", "model": "bert", "version": "3"}
     load = ModelLoad(
         **where,
         outcome="failed",
         reason="version_mismatch",
-        evidence="the secret line",
+        evidence="the line",
         started_at=5,
         ended_at=7,
     )
-    span = spans_of(collector, load, evidence=evidence)["load bert"]
+    span = spans_of(collector, load)["load bert"]
     assert (seconds(span), span.status.message, attributes(span)["trt.version"]) == (
         (5, 7),
         "version_mismatch",
         "3",
     )
-    assert (b"the secret line" in span.SerializeToString()) == evidence
+    assert attributes(span)["trt.evidence"] == "the line"
 
 
 def test_a_trace_that_is_not_sampled_gets_no_spans(collector, monkeypatch):
@@ -230,6 +229,8 @@ def test_an_endpoint_turns_a_signal_on(monkeypatch, variables, wanted):
         ("OTEL_EXPORTER_OTLP_CERTIFICATE", "absent.pem"),
         ("OTEL_METRIC_EXPORT_INTERVAL", "30s"),
         ("OTEL_BSP_SCHEDULE_DELAY", "0"),
+        ("OTEL_METRIC_EXPORT_TIMEOUT", "30s"),
+        ("OTEL_EXPORTER_OTLP_TIMEOUT", "soon"),
     ],
 )
 def test_a_wrong_variable_is_named(collector, monkeypatch, name, value):

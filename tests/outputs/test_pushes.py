@@ -64,6 +64,32 @@ def test_pushes_go_on_after_a_failure_and_carry_the_urls_password(monkeypatch):
     assert server.headers[0]["Authorization"] == "Basic " + base64.b64encode(b"ann:p@ss").decode()
 
 
+def test_a_jobs_last_push_is_tried_again_while_the_gateway_is_unavailable():
+    with receiver() as server:
+        server.first_statuses, server.status = [503, 502], 202
+        job = trtexporter("run", "--listen=off", f"--pushgateway={server.url}", "cat", input=logs.failed())
+    assert (job.returncode, job.stderr, len(server.requests)) == (0, "", 3)
+    assert Scrape(server.requests[-1].decode()).total("build_failures_total") == 1
+
+
+@pytest.mark.parametrize("status", [400, 302, 308])
+def test_a_push_that_is_refused_or_redirected_is_reported_and_not_repeated(status):
+    with receiver() as server:
+        server.status, server.answer_headers = status, {"Location": f"{server.url}/elsewhere"}
+        job = trtexporter("run", "--listen=off", f"--pushgateway={server.url}", "true")
+    assert (job.returncode, str(status) in job.stderr, len(server.requests)) == (0, True, 1)
+
+
+def test_the_last_push_does_not_wait_for_one_that_hangs(monkeypatch):
+    monkeypatch.setattr(Pushgateway, "interval", 0.01)
+    with receiver() as server:
+        server.first_statuses, server.status = [None], 202
+        with served(pushgateway=server.url) as site:
+            eventually(lambda: server.requests)
+            site.wait(site.outputs.flush())
+            assert pushes(site, "succeeded") == 1
+
+
 def test_incomplete_counters_are_not_pushed(tmp_path, monkeypatch):
     monkeypatch.setattr(Textfile, "interval", 0.001)
     textfile = tmp_path / "trt.prom"

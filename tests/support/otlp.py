@@ -4,9 +4,11 @@ import gzip
 import socket
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import grpc
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
@@ -23,6 +25,13 @@ class Receiver(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.status = 200
+        self.first_statuses = []
+        """For the first requests, before `status` applies. None never answers, and 0 never ends its answer."""
+        self.answer_headers = {}
+        self.answers = {}
+        """The body for each path."""
+        self.closing = threading.Event()
+        self.requests = []
         self.headers = []
         self.pushes = []
         """One ResourceMetrics for each push."""
@@ -35,14 +44,27 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers["Content-Encoding"] == "gzip":
             body = gzip.decompress(body)
         self.server.headers.append(self.headers)
-        if self.server.status == 200 and self.path == "/v1/metrics":
+        self.server.requests.append(body)
+        status = self.server.first_statuses.pop(0) if self.server.first_statuses else self.server.status
+        if not status:
+            self._stall(trickling=status == 0)
+            return
+        if status == 200 and self.path == "/v1/metrics":
             self.server.pushes += ExportMetricsServiceRequest.FromString(body).resource_metrics
-        elif self.server.status == 200:
+        elif status == 200:
             resources = ExportTraceServiceRequest.FromString(body).resource_spans
             self.server.spans += [s for r in resources for scope in r.scope_spans for s in scope.spans]
-        self.send_response(self.server.status)
-        self.send_header("Content-Length", "0")
+        answer = self.server.answers.get(self.path, b"")
+        self.send_response(status)
+        for name, value in (self.server.answer_headers | {"Content-Length": len(answer)}).items():
+            self.send_header(name, value)
         self.end_headers()
+        self.wfile.write(answer)
+
+    def _stall(self, trickling):
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nSlow: " * trickling)
+        while not self.server.closing.wait(0.05):
+            self.wfile.write(b"." * trickling)
 
     do_PUT = do_POST  # noqa: N815 (the base class picks the name)
 
@@ -57,7 +79,28 @@ def receiver():
         try:
             yield server
         finally:
+            server.closing.set()
             server.shutdown()
+
+
+@contextmanager
+def grpc_receiver(answers):
+    """Its URL. `answers` has the serialized answer for each of /v1/metrics and /v1/traces."""
+    services = {"metrics.v1.MetricsService": "/v1/metrics", "trace.v1.TraceService": "/v1/traces"}
+    handlers = [
+        grpc.method_handlers_generic_handler(
+            f"opentelemetry.proto.collector.{service}",
+            {"Export": grpc.unary_unary_rpc_method_handler(lambda *_, path=path: answers[path])},
+        )
+        for service, path in services.items()
+    ]
+    server = grpc.server(ThreadPoolExecutor(2), handlers)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    try:
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.stop(0).wait()
 
 
 @contextmanager

@@ -5,14 +5,16 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import structlog
+from aiohttp import web
 
 from trtexporter import __version__
 from trtexporter.errors import SetupError
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
-from trtexporter.outputs.http.access import Credentials, tls_of
+from trtexporter.outputs.http.access import Credentials, evidence_for, tls_of
 from trtexporter.outputs.http.listener import Listener, bind
 from trtexporter.outputs.http.routes import Routes
 from trtexporter.outputs.http.status import Status, status_of
@@ -22,6 +24,9 @@ from trtexporter.outputs.push.pusher import Pusher, Target
 from trtexporter.report import Report
 from trtexporter.results import Result
 from trtexporter.settings import Settings
+
+if TYPE_CHECKING:
+    from trtexporter.outputs.otlp.spans import OtlpSpans
 
 log = structlog.get_logger()
 
@@ -44,7 +49,7 @@ class Outputs:
         self._host = socket.gethostname()
         self._listener: Listener | None = None
         self._pushers: list[Pusher] = []
-        self._trace: Callable[[Result], None] | None = None
+        self._spans: OtlpSpans | None = None
         store.set(catalogue.EXPORTER_INFO, (__version__,), 1)
 
     @property
@@ -53,8 +58,8 @@ class Outputs:
         return self._listener.url if self._listener else None
 
     def on_result(self, result: Result) -> None:
-        if self._trace:
-            self._trace(result)
+        if self._spans:
+            self._spans.add(result)
 
     async def start(self) -> None:
         targets = list(self._targets())
@@ -68,6 +73,8 @@ class Outputs:
     async def flush(self) -> None:
         """The last pushes, side by side and bounded in time."""
         await asyncio.gather(*(pusher.finish() for pusher in self._pushers))
+        if self._spans:
+            self._spans.give_up()
 
     async def stop(self) -> None:
         for pusher in self._pushers:
@@ -98,17 +105,16 @@ class Outputs:
             from trtexporter.outputs.otlp.spans import OtlpSpans
 
             with self._setting_up():
-                spans = OtlpSpans(self._host, self._store, evidence=settings.evidence)
-                self._trace = spans.add
-                yield spans
+                self._spans = OtlpSpans(self._host, self._store)
+                yield self._spans
 
-    def _status(self) -> Status:
+    def _status(self, request: web.BaseRequest) -> Status:
         return status_of(
             self._current(),
             host=self._host,
             now=time.time(),
             ready=self.ready,
-            evidence=self._settings.evidence,
+            evidence=evidence_for(request, self._settings),
             pushes={pusher.name: pusher.healthy for pusher in self._pushers},
         )
 

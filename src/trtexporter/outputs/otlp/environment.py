@@ -41,6 +41,22 @@ def seconds(variable: str, default: float) -> float:
     return int(milliseconds) / 1000
 
 
+def push_seconds() -> float:
+    """How long a whole push may take."""
+    return seconds("OTEL_METRIC_EXPORT_TIMEOUT", 30)
+
+
+def request_seconds(signal: Signal) -> float:
+    """The specification means milliseconds and Python's SDK seconds, so only `push_seconds` makes it safe."""
+    variable = _variable(signal, "TIMEOUT")
+    try:
+        wanted = float(_value(variable) or 10)
+    except ValueError:
+        raise SetupError(f"{variable} is {_value(variable)!r}, not a number of seconds") from None
+    # Zero stands for no limit.
+    return min(wanted, push_seconds()) if wanted > 0 else push_seconds()
+
+
 def _variable(signal: Signal, suffix: str) -> str:
     specific = f"OTEL_EXPORTER_OTLP_{signal}_{suffix}"
     return specific if _value(specific) else f"OTEL_EXPORTER_OTLP_{suffix}"

@@ -1,7 +1,6 @@
 """The store over OTLP. Scraped names and no unit, so that no receiver's translation renames anything."""
 
 import time
-from collections.abc import Callable
 from functools import partial
 
 from opentelemetry.sdk.metrics import export as otel
@@ -9,8 +8,10 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 
 from trtexporter import __version__
 from trtexporter.metrics.metric import Metric, View
-from trtexporter.outputs.otlp import environment, sdk
-from trtexporter.outputs.push.pusher import PushError
+from trtexporter.outputs.otlp import environment
+from trtexporter.outputs.otlp.exporter import Exporter
+from trtexporter.outputs.otlp.resource import resource_of
+from trtexporter.outputs.push.pusher import Send
 from trtexporter.report import Report
 
 # Keeps a request well under the 4 MiB that gRPC receivers accept by default.
@@ -22,38 +23,36 @@ class OtlpMetrics:
 
     def __init__(self, host: str) -> None:
         self.interval = environment.seconds("OTEL_METRIC_EXPORT_INTERVAL", 60)
-        self._resource = sdk.resource_of(host)
-        self._exporter: otel.MetricExporter = sdk.exporter_for(
-            "METRICS", max_export_batch_size=_POINTS_PER_REQUEST
-        )
-        self._started = time.time_ns()
+        self.timeout = environment.push_seconds()
+        self._resource = resource_of(host)
+        self._exporter = Exporter("METRICS", max_export_batch_size=_POINTS_PER_REQUEST)
 
-    def prepare(self, report: Report) -> Callable[[], None]:
-        return partial(self._send, report.metrics, time.time_ns())
+    def prepare(self, report: Report) -> Send:
+        now = time.time_ns()
+        return partial(self._send, report.metrics, min(round(report.counting_since * 1e9), now), now)
 
-    def _send(self, view: View, now: int) -> None:
+    def _send(self, view: View, start: int, now: int, deadline: float) -> None:
         metrics = [
-            otel.Metric(metric.name, metric.help, "", self._data(metric, view, now))
+            otel.Metric(metric.name, metric.help, "", self._data(metric, view, start, now))
             for metric, series in view.families.items()
             if series
         ]
         scope = otel.ScopeMetrics(InstrumentationScope("trtexporter", __version__), metrics, "")
-        data = otel.MetricsData([otel.ResourceMetrics(self._resource, [scope], "")])
-        if self._exporter.export(data) is not otel.MetricExportResult.SUCCESS:
-            raise PushError("not delivered")
+        self._exporter.export(otel.MetricsData([otel.ResourceMetrics(self._resource, [scope], "")]), deadline)
 
-    def _data(self, metric: Metric, view: View, now: int) -> otel.Sum | otel.Gauge | otel.Histogram:
+    @staticmethod
+    def _data(metric: Metric, view: View, start: int, now: int) -> otel.Sum | otel.Gauge | otel.Histogram:
         numbers, histograms = [], []
         for labels, value in view.series(metric):
             if isinstance(value, tuple):
                 counts = [int(count) for count in value[:-1]]
                 histograms.append(
                     otel.HistogramDataPoint(
-                        labels, self._started, now, sum(counts), value[-1], counts, metric.buckets, None, None
+                        labels, start, now, sum(counts), value[-1], counts, metric.buckets, None, None
                     )
                 )
             else:
-                numbers.append(otel.NumberDataPoint(labels, self._started, now, float(value)))
+                numbers.append(otel.NumberDataPoint(labels, start, now, float(value)))
         if metric.kind == "histogram":
             return otel.Histogram(histograms, otel.AggregationTemporality.CUMULATIVE)
         if metric.kind == "counter":

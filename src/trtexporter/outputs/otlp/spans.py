@@ -2,21 +2,24 @@
 
 import asyncio
 import os
+import random
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
-from opentelemetry.sdk.trace.export import SimpleSpanProcessor, SpanExporter, SpanExportResult
-from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from trtexporter import __version__
 from trtexporter.metrics.store import Store
-from trtexporter.outputs.otlp import environment, sdk
-from trtexporter.outputs.push.pusher import PushError
+from trtexporter.outputs.otlp import environment
+from trtexporter.outputs.otlp.exporter import Exporter, RejectedError
+from trtexporter.outputs.otlp.resource import resource_of
+from trtexporter.outputs.push.pusher import PushError, Send, UnavailableError
 from trtexporter.reasons import REASONS
 from trtexporter.report import Report
 from trtexporter.results import Build, ModelLoad, Result
@@ -24,25 +27,40 @@ from trtexporter.results import Build, ModelLoad, Result
 MAX_WAITING = 2048
 _RESULTS_PER_REQUEST = 100
 
-_FIELDS = ("source", "tool", "model", "outcome", "reason")
+_FIELDS = ("source", "tool", "model", "outcome", "reason", "evidence")
 _BUILD_FIELDS: tuple[str, ...] = (
     *("build_id", "precision", "seconds", "timed_by", "peak_gpu_mib", "engine_bytes", "timing_cache"),
     *("trt_version", "gpu_model", "gpu_uuid", "compute_capability"),
 )
 
 
+_Seeded = list[tuple[int, Build | ModelLoad]]
+"""Results, each with the seed of its ids. A span that is sent again is then the same span to a backend."""
+
+
+class _SeededIds(RandomIdGenerator, threading.local):
+    random: random.Random
+
+    def generate_span_id(self) -> int:
+        return self.random.randrange(1, 2**64)
+
+    def generate_trace_id(self) -> int:
+        return self.random.randrange(1, 2**128)
+
+
 class OtlpSpans:
+    """A result waits until the receiver has taken or refused its spans."""
+
     name = "otlp_traces"
 
-    def __init__(self, host: str, store: Store, *, evidence: bool) -> None:
+    def __init__(self, host: str, store: Store) -> None:
         self.interval = environment.seconds("OTEL_BSP_SCHEDULE_DELAY", 5)
+        self.timeout = environment.push_seconds()
         self._store = store
-        self._fields = (*_FIELDS, "evidence") if evidence else _FIELDS
-        self._waiting: list[Build | ModelLoad] = []
-        self._exporter: SpanExporter = sdk.exporter_for("TRACES")
-        self._written = InMemorySpanExporter()
-        provider = TracerProvider(resource=sdk.resource_of(host), shutdown_on_exit=False)
-        provider.add_span_processor(SimpleSpanProcessor(self._written))
+        self._waiting: dict[int, Build | ModelLoad] = {}
+        self._exporter = Exporter("TRACES")
+        self._ids = _SeededIds()
+        provider = TracerProvider(resource=resource_of(host), id_generator=self._ids, shutdown_on_exit=False)
         self._tracer = provider.get_tracer("trtexporter", __version__)
         carrier = {name: os.environ.get(name.upper(), "").strip() for name in ("traceparent", "tracestate")}
         self._parent = TraceContextTextMapPropagator().extract(carrier)
@@ -51,26 +69,46 @@ class OtlpSpans:
         if not isinstance(result, Build | ModelLoad):
             return
         if len(self._waiting) < MAX_WAITING:
-            self._waiting.append(result)
+            self._waiting[random.getrandbits(128)] = result
         else:
             self._store.drop("span_lost")
 
-    def prepare(self, report: Report) -> Callable[[], None] | None:
-        results, self._waiting = self._waiting, []
-        return partial(self._send, results, asyncio.get_running_loop()) if results else None
+    def prepare(self, report: Report) -> Send | None:
+        waiting = list(self._waiting.items())
+        return partial(self._send, waiting, asyncio.get_running_loop()) if waiting else None
 
-    def _send(self, results: list[Build | ModelLoad], loop: asyncio.AbstractEventLoop) -> None:
-        for sent in range(0, len(results), _RESULTS_PER_REQUEST):
-            self._written.clear()
-            for result in results[sent : sent + _RESULTS_PER_REQUEST]:
-                self._write(result)
-            spans = self._written.get_finished_spans()  # Empty if the sampler wanted none.
-            if spans and self._exporter.export(spans) is not SpanExportResult.SUCCESS:
-                with suppress(RuntimeError):  # The loop has closed.
-                    loop.call_soon_threadsafe(self._store.drop, "span_lost", len(results) - sent)
-                raise PushError("not delivered")
+    def give_up(self) -> None:
+        self._done_with(list(self._waiting.items()), lost=len(self._waiting))
 
-    def _write(self, result: Build | ModelLoad) -> None:
+    def _done_with(self, batch: _Seeded, lost: int) -> None:
+        was_waiting = sum(self._waiting.pop(seed, None) is not None for seed, _ in batch)
+        if lost and was_waiting:
+            self._store.drop("span_lost", lost)
+
+    def _send(self, waiting: _Seeded, loop: asyncio.AbstractEventLoop, deadline: float) -> None:
+        refusal = None
+        for start in range(0, len(waiting), _RESULTS_PER_REQUEST):
+            batch, lost = waiting[start : start + _RESULTS_PER_REQUEST], 0
+            try:
+                if spans := self._spans_of(batch):  # There are none if the sampler wanted none.
+                    self._exporter.export(spans, deadline)
+            except UnavailableError:
+                raise
+            except PushError as error:
+                refusal, lost = error, error.count if isinstance(error, RejectedError) else len(batch)
+            with suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(self._done_with, batch, lost)
+        if refusal:
+            raise refusal
+
+    def _spans_of(self, batch: _Seeded) -> list[trace.Span]:
+        spans: list[trace.Span] = []
+        for seed, result in batch:
+            self._ids.random = random.Random(seed)
+            spans += self._write(result)
+        return [span for span in spans if span.get_span_context().trace_flags.sampled]
+
+    def _write(self, result: Build | ModelLoad) -> Iterator[trace.Span]:
         end = result.ended_at or time.time()
         start = min(result.started_at or end, end)
         if isinstance(result, Build):
@@ -79,7 +117,7 @@ class OtlpSpans:
             start = min(start, end - (result.seconds or 0))
         else:
             name, fields, phases = "load", ("version",), ()
-        attributes = {f"trt.{field}": getattr(result, field) for field in (*self._fields, *fields)}
+        attributes = {f"trt.{field}": getattr(result, field) for field in (*_FIELDS, *fields)}
         span = self._tracer.start_span(
             f"{name} {result.model}",
             self._parent,
@@ -93,11 +131,13 @@ class OtlpSpans:
                 context = trace.set_span_in_context(span)
                 child = self._tracer.start_span(phase.name, context, start_time=_nanoseconds(began))
                 child.end(_nanoseconds(ended))
+                yield child
         if result.outcome == "failed":
             reason = result.reason or "unknown"
             span.set_attributes({"error.type": reason, "trt.advice": REASONS[reason].advice})
             span.set_status(trace.StatusCode.ERROR, reason)
         span.end(_nanoseconds(end))
+        yield span
 
 
 def _nanoseconds(seconds: float) -> int:

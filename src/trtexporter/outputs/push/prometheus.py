@@ -1,7 +1,7 @@
 """For what nothing scrapes: a Pushgateway, or a file for node_exporter's textfile collector."""
 
 import os
-from collections.abc import Callable
+import time
 from functools import partial
 from pathlib import Path
 from urllib.error import HTTPError
@@ -12,17 +12,18 @@ from prometheus_client.exposition import basic_auth_handler
 
 from trtexporter.errors import SetupError
 from trtexporter.outputs.collector import ViewCollector
-from trtexporter.outputs.push.pusher import PushError
+from trtexporter.outputs.push.pusher import PushError, Send, UnavailableError
 from trtexporter.outputs.push.urls import check_url
 from trtexporter.report import Report
 
 _INTERVAL_SECONDS = 15.0
-_TIMEOUT_SECONDS = 10
+_TIMEOUT_SECONDS = 10.0
 
 
 class Pushgateway:
     name = "pushgateway"
     interval = _INTERVAL_SECONDS
+    timeout = _TIMEOUT_SECONDS
 
     def __init__(self, url: str, job: str, host: str) -> None:
         url = url.strip() if "://" in url else f"http://{url.strip()}"
@@ -38,7 +39,6 @@ class Pushgateway:
             job,
             # Without an instance, Jobs that run side by side would replace each other's results.
             grouping_key={"instance": host},
-            timeout=_TIMEOUT_SECONDS,
             handler=partial(
                 basic_auth_handler,
                 username=parts.username and unquote(parts.username),
@@ -46,20 +46,24 @@ class Pushgateway:
             ),
         )
 
-    def prepare(self, report: Report) -> Callable[[], None]:
+    def prepare(self, report: Report) -> Send:
         return partial(self._send, ViewCollector(report.metrics))
 
-    def _send(self, collector: ViewCollector) -> None:
+    def _send(self, collector: ViewCollector, deadline: float) -> None:
         try:
-            self._push(collector)
+            self._push(collector, timeout=deadline - time.monotonic())
         except HTTPError as error:
+            kind = UnavailableError if error.code == 429 or error.code >= 500 else PushError
             with error:
-                raise PushError(f"{error}: {error.read(300).decode(errors='replace').strip()}") from None
+                raise kind(f"{error}: {error.read(300).decode(errors='replace').strip()}") from None
+        except OSError as error:
+            raise UnavailableError(str(error)) from None
 
 
 class Textfile:
     name = "textfile"
     interval = _INTERVAL_SECONDS
+    timeout = _TIMEOUT_SECONDS
 
     def __init__(self, path: str) -> None:
         file = Path(path)
@@ -69,5 +73,5 @@ class Textfile:
             raise SetupError(f"--textfile {path}: its folder is missing or not writable")
         self._path = path
 
-    def prepare(self, report: Report) -> Callable[[], None]:
-        return partial(write_to_textfile, self._path, ViewCollector(report.metrics))
+    def prepare(self, report: Report) -> Send:
+        return lambda _deadline: write_to_textfile(self._path, ViewCollector(report.metrics))

@@ -1,19 +1,27 @@
 """Sending on a schedule, off the event loop, and once more at the end."""
 
 import asyncio
-import logging
+import time
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
 import structlog
 
+from trtexporter.decode.safe_text import safe
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
 from trtexporter.report import Report
-from trtexporter.worker import Worker
+from trtexporter.worker import in_thread
 
 LAST_PUSH_SECONDS = 5
+UNDER_WAY_SECONDS = 2
+"""How long the last push waits for the one before, so that the older values do not land last."""
+RETRY_SECONDS = 4.5
+"""For so long, a push is tried again while its receiver is unavailable."""
+MAX_HANGING = 4
+"""Pushes whose time is up, but whose threads cannot be stopped."""
+_FIRST_PAUSE_SECONDS = 0.25
 
 log = structlog.get_logger()
 
@@ -22,32 +30,22 @@ class PushError(Exception):
     """The receiver did not take what we sent."""
 
 
+class UnavailableError(PushError):
+    """It cannot be reached or is too busy, so the same push may work later."""
+
+
+Send = Callable[[float], None]
+"""Runs in a thread, may block, and raises if it fails. It is handed its deadline, on the monotonic clock."""
+
+
 class Target(Protocol):
     name: str
     """The `target` label."""
     interval: float
+    timeout: float
 
-    def prepare(self, report: Report) -> Callable[[], None] | None:
-        """Called on the event loop. What it returns runs in a thread, may block, and raises if it fails."""
-
-
-class _Complaint(logging.Handler):
-    """The OTLP exporters tell why they failed only in their log, at every retry. Keep the first instead."""
-
-    def __init__(self, thread_name: str) -> None:
-        super().__init__(logging.WARNING)
-        self.first: str | None = None
-        self._thread_name = thread_name
-        self._logger = logging.getLogger("opentelemetry.exporter")
-        self._logger.propagate = False
-        self._logger.addHandler(self)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.threadName == self._thread_name and not self.first:
-            self.first = record.getMessage()
-
-    def detach(self) -> None:
-        self._logger.removeHandler(self)
+    def prepare(self, report: Report) -> Send | None:
+        """Called on the event loop."""
 
 
 class Pusher:
@@ -58,9 +56,8 @@ class Pusher:
         self._target = target
         self._store = store
         self._current = current
-        self._worker = Worker(target.name)
-        self._complaint = _Complaint(target.name)
-        self._finishing = asyncio.Event()
+        self._is_finishing = False
+        self._threads: set[asyncio.Future[None]] = set()
         self._task: asyncio.Task[None] | None = None
         for outcome in ("succeeded", "failed"):
             store.add(catalogue.PUSHES, (self.name, outcome), 0)
@@ -69,42 +66,51 @@ class Pusher:
         self._task = asyncio.create_task(self._run(is_ready))
 
     async def finish(self) -> None:
-        """The last push follows one that is under way, so that the older values cannot land last."""
-        self._finishing.set()
-        if self._task and not self._task.done():
-            try:
-                await asyncio.wait_for(self._task, LAST_PUSH_SECONDS)
-            except asyncio.TimeoutError:
-                self._record(f"not done within {LAST_PUSH_SECONDS} seconds of the end")
+        self._is_finishing = True
+        self.cancel()
+        if self._threads:
+            await asyncio.wait(self._threads, timeout=UNDER_WAY_SECONDS)
+        await self._push(min(LAST_PUSH_SECONDS, self._target.timeout), RETRY_SECONDS)
 
     def cancel(self) -> None:
-        self._complaint.detach()
         if self._task:
             self._task.cancel()
 
     async def _run(self, is_ready: Callable[[], bool]) -> None:
-        last = False
-        while not last:
-            with suppress(asyncio.TimeoutError):
-                await asyncio.wait_for(self._finishing.wait(), self._target.interval)
-            last = self._finishing.is_set()
-            if last or is_ready():
-                await self._push()
+        while True:
+            await asyncio.sleep(self._target.interval)
+            if is_ready():
+                await self._push(self._target.timeout, min(RETRY_SECONDS, self._target.interval))
 
-    async def _push(self) -> None:
-        self._complaint.first = None
-        try:
-            if send := self._target.prepare(self._current()):
-                await self._worker.run(send)
-                self._record(None)
-        except Exception as error:  # Whatever a client library raises, the next push must still happen.
-            self._record(str(error) or repr(error))
+    async def _push(self, timeout: float, retry_seconds: float) -> None:
+        began, pause = time.monotonic(), _FIRST_PAUSE_SECONDS
+        while send := self._target.prepare(self._current()):
+            error = await self._attempt(send, began + timeout)
+            is_late = time.monotonic() + pause > began + min(retry_seconds, timeout)
+            if is_late or not isinstance(error, UnavailableError):
+                self._record(error)
+                return
+            await asyncio.sleep(pause)
+            pause *= 2
 
-    def _record(self, problem: str | None) -> None:
-        self._store.add(catalogue.PUSHES, (self.name, "failed" if problem else "succeeded"))
-        if problem and (self.healthy is not False or self._finishing.is_set()):
-            error = f"{problem}: {self._complaint.first}" if self._complaint.first else problem
-            log.warning("push failed", target=self.name, error=error)
-        elif not problem and self.healthy is False:
+    async def _attempt(self, send: Send, deadline: float) -> BaseException | None:
+        """Whatever a client library raises is returned, since the next push must still happen."""
+        if len(self._threads) >= MAX_HANGING:
+            return PushError(f"{MAX_HANGING} earlier pushes still hang")
+        thread = in_thread(self.name, partial(send, deadline))
+        self._threads.add(thread)
+        thread.add_done_callback(self._forget)
+        await asyncio.wait([thread], timeout=deadline - time.monotonic())
+        return thread.exception() if thread.done() else PushError("it timed out")
+
+    def _forget(self, thread: "asyncio.Future[None]") -> None:
+        self._threads.discard(thread)
+        thread.exception()  # Or asyncio logs the error of a push that nobody waits for any more.
+
+    def _record(self, error: BaseException | None) -> None:
+        self._store.add(catalogue.PUSHES, (self.name, "failed" if error else "succeeded"))
+        if error and (self.healthy is not False or self._is_finishing):
+            log.warning("push failed", target=self.name, error=safe(str(error) or repr(error)))
+        elif not error and self.healthy is False:
             log.info("push works again", target=self.name)
-        self.healthy = not problem
+        self.healthy = not error
