@@ -100,7 +100,7 @@ def test_sigterm_reaches_a_script_and_the_build_that_it_started(job):
         'printf %s "$START"; sh -c \'trap "echo told; exit" TERM; echo ready; read _\'; true'
     ) as process:
         process.terminate()
-        assert (process.wait(60), process.stdout.read()) == (143, "told\n")
+        assert (process.wait(60), process.stdout.read()) == (-signal.SIGTERM, "told\n")
     assert job.outcomes == ["crashed"]
 
 
@@ -148,8 +148,8 @@ def test_a_reader_that_leaves_ends_the_child_as_it_would_without_us(job):
         assert process.wait(60) == 128 + signal.SIGPIPE
 
 
-@pytest.mark.parametrize("redirection", [">/dev/full", "<&- >&- 2>&-"])
-def test_output_with_nowhere_to_go_fails_nothing(tmp_path, redirection):
+@pytest.mark.parametrize(("redirection", "is_lost"), [(">/dev/full", True), ("<&- >&- 2>&-", False)])
+def test_output_with_nowhere_to_go_fails_nothing_and_a_loss_is_told(tmp_path, redirection, is_lost):
     command = [
         *TRTEXPORTER,
         "run",
@@ -159,8 +159,40 @@ def test_output_with_nowhere_to_go_fails_nothing(tmp_path, redirection):
         "%s",
         logs.passed(),
     ]
-    assert subprocess.call(["sh", "-c", f'exec "$@" {redirection}', "sh", *command]) == 0
-    assert Scrape((tmp_path / "a.prom").read_text()).total("trt_builds_total") == 1
+    done = subprocess.run(["sh", "-c", f'exec "$@" {redirection}', "sh", *command], **PIPES)
+    metrics = Scrape((tmp_path / "a.prom").read_text())
+    assert (done.returncode, metrics.total("trt_builds_total")) == (0, 1)
+    assert done.stderr.count("No space left on device") == is_lost
+    assert bool(metrics.total("trtexporter_dropped_total", reason="output_lost")) == is_lost
+
+
+@pytest.mark.parametrize("by_path", [True, False])
+def test_a_script_with_no_interpreter_line_runs_as_in_a_shell(tmp_path, by_path):
+    script = tmp_path / "build"
+    script.write_text('printf "[%s]" "$@"; exit 3')
+    script.chmod(0o755)
+    path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = trtexporter("run", "--listen=off", "--", script if by_path else "build", "a b", "*", env=path)
+    assert (done.returncode, done.stdout, done.stderr) == (3, "[a b][*]", "")
+
+
+def test_a_program_for_another_machine_is_not_handed_to_a_shell(tmp_path):
+    program = tmp_path / "trtexec"
+    program.write_bytes(b"\x7fELF\2\1\1\0" + bytes(200))
+    program.chmod(0o755)
+    done = trtexporter("run", "--listen=off", "--", program)
+    assert (done.returncode, "Exec format error" in done.stderr) == (126, True)
+
+
+@pytest.mark.parametrize(
+    "given", [{}, {"LC_CTYPE": "C"}, {"LANG": "C.UTF-8", "EMPTY": "", "ODD": "a=\udcff"}]
+)
+def test_the_environment_is_the_one_that_we_were_given(given):
+    given |= {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
+    shown = subprocess.check_output([*TRTEXPORTER, "run", "--listen=off", "env"], env=given)
+    assert dict(line.split("=", 1) for line in os.fsdecode(shown).splitlines()) == given | {
+        "PYTHONUNBUFFERED": "1"
+    }
 
 
 def test_a_busy_port_fails_nothing_and_the_other_outputs_go_on(job):

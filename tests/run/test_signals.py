@@ -8,12 +8,13 @@ import struct
 import subprocess
 import sys
 import termios
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
 from tests.support.components import require
-from tests.support.processes import TRTEXPORTER, running
+from tests.support.processes import TRTEXPORTER, eventually, running
 
 RUN = [*TRTEXPORTER, "run", "--listen=off", "--"]
 
@@ -96,7 +97,7 @@ def test_a_terminal_that_hangs_up_ends_the_child():
     with on_terminal("import signal; print('ready'); signal.pause()") as (terminal, process):
         terminal.read_until(b"ready\r\n")
         terminal.hang_up()
-        assert process.wait(60) == 128 + signal.SIGHUP
+        assert process.wait(60) == -signal.SIGHUP
 
 
 def test_a_signal_to_our_whole_group_reaches_the_child_once():
@@ -107,6 +108,50 @@ def test_a_signal_to_our_whole_group_reaches_the_child_once():
         assert process.stdout.readline() == "SIGINT forwarded\n"
         process.send_signal(signal.SIGUSR1)
         assert process.stdout.read() == "done\n"
+
+
+def is_alive(pid):
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    return False
+
+
+def test_ctrl_c_ends_a_shells_loop():
+    terminal = Terminal()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal.slave)
+    loop = 'for model in a b c; do "$@" sh -c "echo building $model; [ $model != a ] || exec cat"; done'
+    with running(require("setsid"), "--ctty", "bash", "-c", loop, "bash", *RUN, **streams) as shell:
+        terminal.read_until(b"building a\r\n")
+        terminal.type(b"\x03")
+        assert shell.wait(60) == -signal.SIGINT
+    os.close(terminal.slave)
+    terminal.hang_up()
+
+
+@pytest.mark.parametrize(("script", "status"), [("trap 'exit 130' INT", 130), ("true", -signal.SIGINT)])
+def test_we_die_by_a_signal_only_if_the_child_did(script, status):
+    command = [*RUN, "sh", "-c", f"{script}; echo ready; while :; do read _; done"]
+    with running(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == status
+
+
+@pytest.mark.parametrize("kill", [os.killpg, os.kill])
+def test_sigkill_takes_a_script_and_its_build_with_us(kill):
+    command = [*RUN, "sh", "-c", "sleep 600 & echo $$ $!; wait"]
+    with running(*command, stdout=subprocess.PIPE, text=True, start_new_session=True) as process:
+        children = list(map(int, process.stdout.readline().split()))
+        assert list(map(is_alive, children)) == [True, True]
+        kill(process.pid, signal.SIGKILL)
+        eventually(lambda: not any(map(is_alive, children)))
+
+
+def test_what_the_command_left_running_outlives_us():
+    command = [*RUN, "sh", "-c", "sleep 600 >/dev/null 2>&1 & echo $!"]
+    left = int(subprocess.check_output(command, start_new_session=True))
+    assert is_alive(left)
+    os.kill(left, signal.SIGKILL)
 
 
 def test_as_pid_1_orphans_are_reaped_and_sigterm_is_forwarded():

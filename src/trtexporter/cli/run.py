@@ -40,7 +40,8 @@ log = structlog.get_logger()
 @click.command(context_settings={"allow_interspersed_args": False}, options_metavar="[OPTIONS] --")
 @with_settings(
     *("model", "label", "linger", "pushgateway", "pushgateway_job", "textfile", "evidence", "listen"),
-    *("tls_cert", "tls_key", "basic_auth_file", "bearer_token_file", "max_series", "log_level"),
+    *("tls_cert", "tls_key", "basic_auth_file", "bearer_token_file", "public_evidence"),
+    *("max_series", "log_level"),
 )
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(settings: Settings, command: tuple[str, ...]) -> NoReturn:
@@ -55,7 +56,9 @@ def run(settings: Settings, command: tuple[str, ...]) -> NoReturn:
     child = _start(command, relay)
     name = f"{printable(Path(command[0]).name)}[{child.pid}]"
     output = ChildInput(Origin(name, as_labels(settings.label), settings.model))
-    copying = threading.Thread(target=relay.run, args=[output.offer], name="relay", daemon=True)
+    copying = threading.Thread(
+        target=relay.run, args=[output.offer, output.output_lost], name="relay", daemon=True
+    )
     copying.start()
     watcher = _Watcher(settings, output)
     watcher.start()
@@ -70,6 +73,7 @@ def run(settings: Settings, command: tuple[str, ...]) -> NoReturn:
     if hurried or _wait_for(watcher, child, settings.linger + DAEMON_SECONDS):
         watcher.cut_linger()
         watcher.join(HURRIED_SECONDS)
+    child.share_its_fate()
     if watcher.is_alive() or copying.is_alive():
         os._exit(ending.status)  # A stuck thread may hold a lock that the interpreter's exit needs.
     sys.exit(ending.status)

@@ -3,9 +3,11 @@
 import asyncio
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterable
 
 from trtexporter.inputs.input import Input, Sink
+from trtexporter.metrics.catalogue import DropReason
 from trtexporter.report import InputHealth
 from trtexporter.sources import Block, Origin
 from trtexporter.worker import Worker
@@ -28,7 +30,7 @@ class ChildInput(Input):
         self._waiting = bytearray()
         self._arrived_at: float | None = None
         self._bytes_read = 0
-        self._lost_lines = 0
+        self._drops: Counter[DropReason] = Counter()
         self._abandoned = False
         self._ended = False
         self._crash: str | None = None
@@ -38,12 +40,17 @@ class ChildInput(Input):
         if not lines or self._abandoned:
             return
         with self._changed:
-            if self._changed.wait_for(self._has_room, 0 if self._lost_lines else PATIENCE_SECONDS):
+            if self._changed.wait_for(self._has_room, 0 if self._drops["queue_full"] else PATIENCE_SECONDS):
                 self._waiting += lines
                 self._arrived_at = time.time()
                 self._changed.notify_all()
             else:
-                self._lost_lines += lines.count(b"\n") or 1
+                self._drops["queue_full"] += lines.count(b"\n") or 1
+
+    def output_lost(self) -> None:
+        """From the relay's thread: it could not pass a piece of output on."""
+        with self._changed:
+            self._drops["output_lost"] += 1
 
     def end(self, crash: str | None) -> None:
         """From any thread, after the last offer."""
@@ -61,9 +68,9 @@ class ChildInput(Input):
     async def read(self, sink: Sink, stopping: asyncio.Event) -> None:
         worker = Worker("child")
         while True:
-            data, lost_lines = await worker.run(self._take)
-            if lost_lines:
-                sink.drop("queue_full", lost_lines)
+            data, drops = await worker.run(self._take)
+            for reason, count in drops.items():
+                sink.drop(reason, count)
             if not data:
                 break
             self._bytes_read += len(data)
@@ -87,12 +94,12 @@ class ChildInput(Input):
     def _has_room(self) -> bool:
         return len(self._waiting) < MAX_WAITING_BYTES
 
-    def _take(self) -> tuple[bytes, int]:
+    def _take(self) -> tuple[bytes, Counter[DropReason]]:
         """Blocks. No bytes means the end."""
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._ended)
             data = bytes(self._waiting[:_BLOCK_BYTES])
             del self._waiting[:_BLOCK_BYTES]
-            lost_lines, self._lost_lines = self._lost_lines, 0
+            drops, self._drops = self._drops, Counter()
             self._changed.notify_all()
-            return data, lost_lines
+            return data, drops

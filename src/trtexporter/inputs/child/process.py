@@ -4,10 +4,16 @@ Signals are blocked and then taken with sigwaitinfo, which tells who sent each o
 Create the process before any thread, since threads inherit the mask.
 """
 
+import errno
+import fcntl
 import os
+import resource
+import shutil
 import signal
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 _ENDING = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT}
@@ -43,6 +49,27 @@ def ending_of(returncode: int) -> Ending:
     return Ending(returncode, None)
 
 
+class _Lifeline:
+    """Has the kernel kill a process, or with a negative number a group, if we die.
+
+    SIGKILL cannot be forwarded, and a command in a group of its own would run on and hold its GPU. We hold
+    both ends of a pipe: whichever is closed first signals the owner of the other.
+    """
+
+    def __init__(self, owner: int) -> None:
+        self._ends = os.pipe()
+        with suppress(OSError):  # The command has been started, so nothing may fail any more.
+            for end in self._ends:
+                fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
+                fcntl.fcntl(end, fcntl.F_SETOWN, owner)
+                fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
+
+    def release(self) -> None:
+        """What the command has left running may outlive us, as it would outlive the command."""
+        for end in self._ends:
+            fcntl.fcntl(end, fcntl.F_SETFL, 0)
+
+
 class ChildProcess:
     def __init__(self, command: Sequence[str], descriptors: Mapping[int, int]) -> None:
         """`descriptors` maps the command's to ours. Raises OSError if it cannot be started."""
@@ -52,28 +79,50 @@ class ChildProcess:
         # Elsewhere it has its own, or a signal to our group would reach it twice.
         self._shares_group = _has_terminal()
         own_group: dict[str, Any] = {} if self._shares_group else {"setpgroup": 0}
-        self.pid = os.posix_spawnp(
-            command[0],
-            list(command),
-            # On a pipe, Python holds its output back and loses it in a crash.
-            {"PYTHONUNBUFFERED": "1"} | os.environ,
+        spawn = partial(
+            os.posix_spawnp,
             file_actions=[(os.POSIX_SPAWN_DUP2, ours, theirs) for theirs, ours in descriptors.items()],
             setsigmask=inherited_mask,
             setsigdef=_IGNORED_BY_PYTHON,
             **own_group,
         )
+        # On a pipe, Python holds its output back and loses it in a crash.
+        environment = {b"PYTHONUNBUFFERED": b"1"} | _environment_as_given()
+        try:
+            self.pid = spawn(command[0], list(command), environment)
+        except OSError as error:
+            if error.errno != errno.ENOEXEC or not (script := _script_without_interpreter(command[0])):
+                raise
+            self.pid = spawn("/bin/sh", ["sh", script, *command[1:]], environment)
+        self._lifeline = _Lifeline(self.pid if self._shares_group else -self.pid)
+        self._received: set[int] = set()
+        self._shared_fate: int | None = None
 
     def wait(self, on_resize: Callable[[], None]) -> Ending:
         while True:
             received = signal.sigwaitinfo(_WATCHED)
+            self._received.add(received.si_signo)
             if received.si_signo == signal.SIGCHLD:
-                if ending := self._reap():
-                    return ending
+                if (returncode := self._reap()) is not None:
+                    self._lifeline.release()
+                    self._shared_fate = -returncode if -returncode in self._received else None
+                    return ending_of(returncode)
             elif received.si_signo == signal.SIGWINCH:
                 on_resize()
                 self._forward(received.si_signo)
             elif not self._has_reached_command(received):
                 self._forward(received.si_signo)
+
+    def share_its_fate(self) -> None:
+        """Die by the signal that killed the command, if we were sent it too. PID 1 cannot, and returns.
+
+        A shell ends its loop on Ctrl-C only if the program died by SIGINT, and not if it exited with 130.
+        """
+        if self._shared_fate:
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            signal.signal(self._shared_fate, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [self._shared_fate])
+            signal.raise_signal(self._shared_fate)
 
     def asked_to_end(self, timeout: float) -> bool:
         """For after the command has ended: waits for a signal that is meant for us alone."""
@@ -91,14 +140,34 @@ class ChildProcess:
         with suppress(OSError):  # It has changed its user.
             send(self.pid, number)
 
-    def _reap(self) -> Ending | None:
+    def _reap(self) -> int | None:
         """As PID 1 we inherit orphans, and must reap them too."""
         while True:
             pid, status = os.waitpid(-1, os.WNOHANG)
             if pid == self.pid:
-                return ending_of(os.waitstatus_to_exitcode(status))
+                return os.waitstatus_to_exitcode(status)
             if not pid:
                 return None
+
+
+def _environment_as_given() -> dict[bytes, bytes]:
+    """Where the locale is C, Python adds LC_CTYPE to its environment. The kernel knows the original."""
+    try:
+        entries = Path("/proc/self/environ").read_bytes().split(b"\0")
+    except OSError:
+        return dict(os.environb)
+    return {
+        name: value for name, equals, value in (each.partition(b"=") for each in entries) if name and equals
+    }
+
+
+def _script_without_interpreter(name: str) -> str | None:
+    """Shells run a text file with no `#!` line themselves, but not a program for another machine."""
+    if path := shutil.which(name):
+        with Path(path).open("rb") as file:
+            if b"\0" not in file.readline(256):
+                return str(Path(path).absolute()) if path.startswith("-") else path
+    return None
 
 
 def _has_terminal() -> bool:

@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+import structlog
+
 GRANDCHILD_SECONDS = 2
 """How long after the command's end we wait for others that hold its output open."""
 
@@ -16,13 +18,17 @@ _READ_BYTES = 64 * 1024
 _LAST_READS = 32
 _FAILURE_VERDICT = b"&&&& FAILED"
 
+log = structlog.get_logger()
+
 
 class _Channel:
     """The way from one of the command's descriptors to the same one of ours."""
 
     def __init__(self, destination: int) -> None:
         self.is_open = True
+        self.on_loss: Callable[[], None] = lambda: None
         self._destination = destination
+        self._has_failed = False
         self._unfinished_line = b""
         self.source, self.command_end = _pipe_like(destination)
         os.set_blocking(self.source, False)
@@ -66,8 +72,16 @@ class _Channel:
                 data = data[os.write(self._destination, data) :]
             except BlockingIOError:
                 select.select([], [self._destination], [])
+            except BrokenPipeError:
+                return False
             except OSError as error:
-                return not isinstance(error, BrokenPipeError)
+                # The command would have seen this error itself, but its write to us has succeeded.
+                if not self._has_failed:
+                    name = "stdout" if self._destination == 1 else "stderr"
+                    log.error("the command's output is being lost", stream=name, cause=error.strerror)
+                self._has_failed = True
+                self.on_loss()
+                break
         return True
 
 
@@ -107,9 +121,10 @@ class Relay:
     def command_ended(self) -> None:
         os.close(self._waker)
 
-    def run(self, on_lines: Callable[[bytes], None]) -> None:
+    def run(self, on_lines: Callable[[bytes], None], on_loss: Callable[[], None]) -> None:
         """Blocks until the output ends. Call it once the command has started."""
         for channel in self._channels:
+            channel.on_loss = on_loss
             os.close(channel.command_end)
         while self._open() and self._wake_up not in select.select([*self._open(), self._wake_up], [], [])[0]:
             on_lines(self._copy())
