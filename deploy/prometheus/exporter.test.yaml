@@ -53,6 +53,21 @@ tests:
               summary: trtexporter on nano-1 is 5MB behind on /logs/*.log
               runbook: docs/runbook.md#tensorrtexporterbehind
 
+  - name: state that stays unsaved fires, and one failed save does not
+    interval: 1m
+    input_series:
+      - series: trtexporter_snapshot_ok{instance="nano-1"}
+        values: 1 0 1 0+0x10
+    alert_rule_test:
+      - {alertname: TensorRTExporterStateAtRisk, eval_time: 7m, exp_alerts: []}
+      - alertname: TensorRTExporterStateAtRisk
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: nano-1}
+            exp_annotations:
+              summary: trtexporter on nano-1 cannot save its state, or has lost it
+              runbook: docs/runbook.md#tensorrtexporterstateatrisk
+
   - name: the first drop fires, and ends 15 minutes later
     interval: 1m
     input_series:

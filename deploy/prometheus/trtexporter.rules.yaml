@@ -152,6 +152,14 @@ groups:
       summary: trtexporter on {{ or $labels.node $labels.instance }} is {{ $value | humanize }}B behind on {{ $labels.input
         }}
       runbook: docs/runbook.md#tensorrtexporterbehind
+  - alert: TensorRTExporterStateAtRisk
+    expr: trtexporter_snapshot_ok == 0
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: trtexporter on {{ or $labels.node $labels.instance }} cannot save its state, or has lost it
+      runbook: docs/runbook.md#tensorrtexporterstateatrisk
   - alert: TensorRTExporterDropping
     expr: increase(trtexporter_dropped_total[15m]) > 0
     labels:

@@ -25,6 +25,8 @@ class Block(Struct, frozen=True):
     """When live bytes arrived; for a backlog, the file's mtime."""
     tail: bytes | None = None
     """For a backlog, the file's last TAIL_BYTES from an even offset: its last stamp stands for the mtime."""
+    offset: int | None = None
+    """Where it lies in its file. None for bytes that cannot be read again."""
 
 
 TAIL_BYTES = 8192

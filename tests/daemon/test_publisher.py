@@ -1,6 +1,7 @@
 """What a scrape may see, and when state is saved."""
 
 import asyncio
+import time
 
 import pytest
 
@@ -57,6 +58,17 @@ def test_without_a_folder_it_is_shown_at_once():
     publisher, feed = publishing(None)
     feed(logs.passed())
     assert builds(publisher) == 1
+
+
+def test_a_corrupt_snapshot_shows_for_long_enough_to_alert_and_no_longer(folder, monkeypatch):
+    folder.file.write_text("{")
+    folder.load()
+    publisher, _ = publishing(folder)
+    asyncio.run(publisher.save())
+    now = time.monotonic()
+    for minutes, is_ok in (14, 0), (16, 1):
+        monkeypatch.setattr(time, "monotonic", lambda minutes=minutes: now + 60 * minutes)
+        assert list(publisher.report().metrics.series(catalogue.SNAPSHOT_OK)) == [({}, is_ok)]
 
 
 def test_nothing_is_written_at_rest(folder, monkeypatch):

@@ -92,6 +92,9 @@ def test_a_corrupt_snapshot_is_set_aside_and_the_files_are_read_again(tmp_path, 
     snapshot.write_bytes(torn := snapshot.read_bytes()[:500])
     with serving(tmp_path, *flags) as server:
         assert server.total("trt_builds_total") == 1
+        assert server.dropped() == {"snapshot_corrupt": 1}
+        eventually(lambda: server.total("trtexporter_snapshot_last_save_timestamp_seconds"))
+        assert server.total("trtexporter_snapshot_ok") == 0
         [error] = server.logged("error")
     assert "corrupt" in error["event"]
     assert snapshot.with_suffix(".corrupt").read_bytes() == torn

@@ -93,37 +93,6 @@ def test_stdin_with_nothing_behind_it(tmp_path, redirection):
         assert server.stop() == 0
 
 
-def test_in_a_pipe_it_echoes_every_byte_and_exits_at_the_end(tmp_path):
-    data = (LOG + "filler\r\n" * 1_000_000).encode() + b"\xff no newline"
-    flags = "--stdin", "--echo", "--exit-on-eof", "--listen", "off", "--textfile", tmp_path / "out.prom"
-    done = trtexporter("serve", *flags, input=data, text=False)
-    assert (done.returncode, done.stdout == data) == (0, True)
-    assert Scrape((tmp_path / "out.prom").read_text()).total("trt_builds_total") == 3
-
-
-def test_echo_to_a_reader_that_has_left_stops_nothing(tmp_path):
-    with serving(tmp_path, "--file", tmp_path / "*.log", "--echo", stdout=subprocess.PIPE) as server:
-        server.process.stdout.close()
-        (tmp_path / "build.log").write_text(LOG)
-        server.wait_for_builds(3)
-        assert server.stop() == 0
-
-
-def test_a_sidecar_echoes_a_growing_log_and_keeps_it_small(tmp_path):
-    log, text = tmp_path / "triton.log", (logs.passed() + "filler\n" * 50_000) * 10
-    flags = "--file", log, "--echo", "--truncate-at-mib", 1, "--state-dir", tmp_path / "state"
-    with (tmp_path / "echo").open("w") as echo, serving(tmp_path, *flags, stdout=echo) as server:
-        log.write_text(text)
-        server.wait_for_builds(10)
-        eventually(lambda: log.stat().st_blocks * 512 < 1 << 20)
-        server.stop(signal.SIGKILL)
-    with log.open("a") as file:
-        file.write(logs.failed())
-    with serving(tmp_path, *flags, stdout=subprocess.DEVNULL) as server:
-        assert server.wait_for_builds(1, outcome="failed").total("trt_builds_total") == 11
-    assert (tmp_path / "echo").read_text().startswith(text[: -len("filler\n") * 50_000])
-
-
 def test_sigterm_drains_settles_and_lingers_until_a_second_signal(tmp_path):
     with serving(tmp_path, "--file", tmp_path / "*.log", "--linger", 600) as server:
         (tmp_path / "build.log").write_text(LOG + logs.build_start())

@@ -2,12 +2,14 @@
 
 import logging
 import logging.handlers
+import re
 import resource
 import signal
 import socket
 import ssl
 import subprocess
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +20,8 @@ from tests.support.processes import eventually, free_port, running, trtexporter
 from tests.support.scrape import Scrape
 from tests.support.serving import serving
 from trtexporter.inputs.syslog.streams import MAX_CONNECTIONS
+
+INPUTS_PAGE = Path(__file__).parents[2] / "docs/inputs.md"
 
 
 def messages(text, pid=1):
@@ -204,6 +208,70 @@ def test_idle_and_slow_connections_starve_nobody(tmp_path, port, stalled_after):
         early.sendall(b"".join(messages(logs.build_success())))
         server.wait_for_builds(1, outcome="succeeded")
         assert server.dropped()["connection_limit"] >= 100
+
+
+@pytest.mark.usefixtures("many_descriptors")
+def test_with_few_descriptors_idle_connections_leave_enough_for_scrapes_files_and_state(tmp_path, port):
+    flags = f"--syslog=tcp://127.0.0.1:{port}", f"--file={tmp_path}/*.log", f"--state-dir={tmp_path}/state"
+    wrapper = [require("prlimit"), "--nofile=1024"]
+    with serving(tmp_path, *flags, wrapper=wrapper) as server, ExitStack() as sockets:
+        for _ in range(1100):
+            last = sockets.enter_context(socket.create_connection(("127.0.0.1", port)))
+        last.sendall(b"".join(messages(logs.passed())))
+        server.wait_for_builds(1)
+        for number in range(300):
+            (tmp_path / f"{number}.log").write_text(logs.passed())
+        assert server.wait_for_builds(301).total("trtexporter_snapshot_ok") == 1
+        assert server.logged("warning") == []
+
+
+def documented_rule(scheme, **values):
+    plain, tls = re.findall(r'```\n(action\(type="omfwd".*?)```', INPUTS_PAGE.read_text(), re.DOTALL)
+    rule = tls if scheme == "tls" else plain
+    for name, value in values.items():
+        rule = re.sub(rf'(?<=[ (.]){name}="[^"]*"', f'{name}="{value}"', rule)
+    return rule
+
+
+@pytest.mark.parametrize("scheme", ["tcp", "tls"])
+def test_the_documented_rsyslog_rule_loses_nothing_in_an_outage(tmp_path, short_folder, port, scheme):
+    (cert, key), (client_cert, client_key) = self_signed(tmp_path, "server"), self_signed(tmp_path, "client")
+    inlet, local, echoed = short_folder / "in", tmp_path / "local", tmp_path / "echoed"
+    files = {"CAFile": cert, "CertFile": client_cert, "KeyFile": client_key}
+    rule = documented_rule(
+        scheme, target="127.0.0.1", port=port, StreamDriverPermittedPeers="localhost", **files
+    )
+    (tmp_path / "rsyslog.conf").write_text(f"""
+        global(workDirectory="{tmp_path}")
+        module(load="imuxsock" SysSock.Use="off")
+        input(type="imuxsock" socket="{inlet}")
+        {rule}
+        action(type="omfile" file="{local}")
+    """)
+    rsyslog = require("rsyslogd"), "-n", "-f", tmp_path / "rsyslog.conf", "-i", tmp_path / "pid"
+    flags = [f"--syslog={scheme}://127.0.0.1:{port}", f"--state-dir={tmp_path}/state", "--echo"]
+    if scheme == "tls":
+        flags += ["--syslog-tls-cert", cert, "--syslog-tls-key", key, "--syslog-tls-client-ca", client_cert]
+
+    def build(number):
+        logger(logs.passed(f"m{number}", number), "--socket", inlet, f"--id={number}")
+        eventually(lambda: local.read_text().count(f"m{number}.onnx") == 2)
+
+    with running(*rsyslog, stderr=subprocess.DEVNULL), echoed.open("a") as echo:
+        eventually(inlet.exists)
+        with serving(tmp_path, *flags, stdout=echo) as server:
+            build(1)
+            server.wait_for_builds(1)
+        build(2)
+        with serving(tmp_path, *flags, stdout=echo) as server:
+            build(4)
+            server.wait_for_builds(3)
+            server.stop(signal.SIGKILL)
+        build(8)
+        with serving(tmp_path, *flags, stdout=echo) as server:
+            scrape = server.wait_for_builds(4)
+    assert echoed.read_text() == "".join(logs.passed(f"m{number}", number) for number in (1, 2, 4, 8))
+    assert (scrape.total("engine_build_seconds_sum"), scrape.total("trt_benchmarks_total")) == (15, 4)
 
 
 def test_a_killed_daemons_socket_is_taken_over_but_a_living_ones_is_not(tmp_path, short_folder):

@@ -14,9 +14,10 @@ def follow(tmp_path, clock):
     """Starts a reader on globs under tmp_path, and lets it catch up."""
     followers = []
 
-    def start(*globs, **options):
+    def start(*globs, catch_up=True, **options):
         followers.append(Follower(clock, *(tmp_path / glob for glob in globs or ["*.log"]), **options))
-        followers[-1].catch_up()
+        if catch_up:
+            followers[-1].catch_up()
         return followers[-1]
 
     yield start

@@ -69,7 +69,7 @@ class Follower:
     def step(self, budget=1 << 20, sweep=True):
         batch = self._reader.run(self.clock.advance(0.25), budget, sweep=sweep, search=sweep)
         batch.play(self.sink)
-        self.book.update(batch.followed, batch.finished)
+        self.book.update(batch.followed, batch.finished, batch.searched_at)
         if batch.health:
             self.health = batch.health[self._globs[0]]
         return batch

@@ -39,8 +39,8 @@ _EXPORTER = "trtexporter on {{ or $labels.node $labels.instance }}"
 
 _SEE_REASON = "Look up the alert's `reason` under [Reasons](#reasons)."
 _SEE_EVIDENCE = (
-    "Read the line that shows the cause on the exporter's status page (`/`), or pipe the log into "
-    "`trtexporter scan -`."
+    "Read the line that shows the cause on the exporter's status page, through `kubectl port-forward POD "
+    "10480` or `ssh -L 10480:localhost:10480 HOST`. Or pipe the log into `trtexporter scan -`."
 )
 _MAKE_ROOM = "Lower the workspace limit, the batch size or the largest profile shape, or use a larger GPU."
 
@@ -221,6 +221,15 @@ _EXPORTER_HEALTH = (
             "Leave out busy logs that hold no TensorRT lines with `--exclude`.",
         ),
         wait="10m",
+    ),
+    Alert(
+        "TensorRTExporterStateAtRisk",
+        f"{select(catalogue.SNAPSHOT_OK)} == 0",
+        f"{_EXPORTER} cannot save its state, or has lost it",
+        "Saves are failing, or the snapshot was corrupt at the last start. While they fail, a restart would "
+        "lower counters, and `--truncate-at-mib` frees nothing.",
+        ("The exporter's log names the cause.", "Check the disk under its state folder."),
+        wait="5m",
     ),
     Alert(
         "TensorRTExporterDropping",

@@ -34,9 +34,13 @@ _DROPS: dict[DropReason, str] = {
     "connection_limit": "Too many syslog connections at once. Relay them through rsyslog.",
     "tls_handshake": "A syslog sender's TLS handshake failed. Check its CA and its client certificate.",
     "udp_kernel": "The kernel's receive buffer overflowed. Raise `net.core.rmem_max`, or send over TCP.",
-    "queue_full": "A wrapped command wrote faster than it was read, or the reader of `--echo` is too slow. "
-    "Give the exporter more CPU, or log less.",
+    "queue_full": "A wrapped command wrote faster than it was read, or `--echo` had nowhere to put a copy of "
+    "syslog or a pipe. Give the exporter more CPU, and check what reads its standard output.",
+    "output_lost": "`run` could not pass its command's output on, or a file went away before it was echoed. "
+    "Check where standard output goes: a full disk is the usual cause.",
     "span_lost": "A build's trace did not reach the OTLP endpoint. Check that the collector is up.",
+    "snapshot_corrupt": "The saved state was damaged, so the counters began again. It is kept as "
+    "`snapshot.corrupt` in the state folder. Check that disk.",
 }
 
 

@@ -1,16 +1,12 @@
 """`trtexporter serve`."""
 
-import resource
-from contextlib import suppress
-
 import click
 
 from trtexporter.cli.imports import lean_imports
 from trtexporter.cli.options import OPTIONS, with_settings
+from trtexporter.descriptors import allow_more_descriptors
 from trtexporter.errors import SetupError
 from trtexporter.settings import Settings
-
-_WANTED_DESCRIPTORS = 8192
 
 
 @click.command(context_settings={"allow_extra_args": True})
@@ -34,7 +30,7 @@ def serve(settings: Settings) -> None:
         await daemon.run()
 
     configure_logging(settings.log_level)
-    _allow_more_descriptors()
+    allow_more_descriptors()
     run_on_uvloop(main)
 
 
@@ -50,11 +46,3 @@ def _check(settings: Settings, stray: list[str]) -> None:
         raise SetupError("--file -: read standard input with --stdin")
     if settings.exit_on_eof and not settings.stdin:
         raise SetupError("--exit-on-eof needs --stdin")
-
-
-def _allow_more_descriptors() -> None:
-    """The usual soft limit, 1,024, is too few for a listener that a whole cluster sends to."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft < _WANTED_DESCRIPTORS:
-        with suppress(OSError, ValueError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, _WANTED_DESCRIPTORS), hard))

@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import math
 import signal
 import socket
 import time
@@ -15,7 +16,6 @@ from trtexporter import __version__
 from trtexporter.daemon.publisher import Publisher
 from trtexporter.daemon.sink import PipelineSink
 from trtexporter.descriptors import fill_closed_descriptors
-from trtexporter.inputs.echo import Echo
 from trtexporter.inputs.input import Input, wait_for
 from trtexporter.inputs.inputs import Inputs
 from trtexporter.metrics.store import Store
@@ -49,12 +49,14 @@ class Daemon:
         self._settings = settings
         self._stopping = asyncio.Event()
         self._hurrying = asyncio.Event()
+        self._echo_until = math.inf
+        """Unless we are told to stop, the echo waits for its reader as `tee` would."""
         self._folder = StateFolder(settings.state_dir) if settings.state_dir else None
         saved = self._resume()
         self._inputs = Inputs(settings, saved, extra_inputs)
-        self._echo = Echo() if settings.echo else None
-        self._sink = PipelineSink(self._pipeline, self._store, self._echo)
-        self._publisher = Publisher(self._pipeline, self._store, self._inputs, self._folder)
+        self._sink = PipelineSink(self._pipeline, self._store, self._inputs.echo)
+        since = saved.counting_since if saved else None
+        self._publisher = Publisher(self._pipeline, self._store, self._inputs, self._folder, since)
         self.outputs = Outputs(settings, self._store, self.report, tolerant=tolerant)
         self.outputs.ready = saved is not None
 
@@ -73,6 +75,7 @@ class Daemon:
     def stop(self) -> None:
         """Begin to shut down. During the shutdown, give up the linger."""
         (self._hurrying if self._stopping.is_set() else self._stopping).set()
+        self._echo_until = time.monotonic() + self._settings.linger + DRAIN_SECONDS
 
     def stop_on_signals(self) -> None:
         under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
@@ -80,10 +83,11 @@ class Daemon:
             asyncio.get_running_loop().add_signal_handler(number, self.stop)
 
     async def run(self) -> None:
-        """Read until stopped; then drain, settle, save, push and linger."""
-        drained = asyncio.Event()
+        """Read until stopped; then drain, settle, save, push and linger. The echo goes on to the very end."""
+        drained, ending = asyncio.Event(), asyncio.Event()
         ticking = asyncio.create_task(self._tick_until(drained))
-        reading = [asyncio.create_task(self._read(source)) for source in self._inputs.all]
+        reading = [asyncio.create_task(self._read(source, self._stopping)) for source in self._inputs.all]
+        echoing = asyncio.create_task(self._echo(ending))
         await self._stopping.wait()
         await self._drain(reading)
         drained.set()
@@ -93,9 +97,9 @@ class Daemon:
         await self._publisher.save()
         self.outputs.ready = True
         await self.outputs.flush()
-        if self._echo:
-            await self._echo.flush()
         await self._linger()
+        ending.set()
+        await self._finish_echo(echoing)
         await self.outputs.stop()
         if self._folder:
             self._folder.close()
@@ -106,7 +110,8 @@ class Daemon:
         if not self._folder or not (saved := self._folder.load()):
             return None
         try:
-            self._pipeline.restore(saved.pipeline)
+            # A device without a battery starts in 1970, so the file may know the time better.
+            self._pipeline.restore(saved.pipeline, max(time.time(), self._folder.file.stat().st_mtime))
         except Exception as error:
             # Refusing to start would take a sidecar's pod down with it, again and again.
             self._folder.set_aside(repr(error))
@@ -119,6 +124,7 @@ class Daemon:
         self._pipeline = Pipeline(
             self._store,
             messages=self._settings.messages,
+            evidence=self._settings.evidence,
             host=socket.gethostname(),
             on_result=self._on_result,
         )
@@ -126,17 +132,32 @@ class Daemon:
     def _on_result(self, result: Result) -> None:
         self.outputs.on_result(result)
 
-    async def _read(self, source: Input) -> None:
+    async def _read(self, source: Input, stopping: asyncio.Event) -> None:
         while True:
             try:
-                await source.read(self._sink, self._stopping)
+                await source.read(self._sink, stopping)
                 break
             except Exception:
                 self._survive("an input failed")
-                if source.final or await wait_for(self._stopping, 5):
+                if source.final or await wait_for(stopping, 5):
                     break
         if source.final:
             self._stopping.set()
+
+    async def _echo(self, ending: asyncio.Event) -> None:
+        if self._inputs.files.echo:
+            await self._read(self._inputs.files.echo, ending)
+        if self._inputs.echo:
+            await ending.wait()
+            await self._inputs.echo.flush()
+
+    async def _finish_echo(self, echoing: asyncio.Task[None]) -> None:
+        while not (await asyncio.wait([echoing], timeout=1))[0]:
+            if self._hurrying.is_set() or time.monotonic() > self._echo_until:
+                log.warning("stopping before everything was echoed")
+                echoing.cancel()
+        if self._inputs.files.echo:
+            await self._publisher.save()
 
     async def _tick_until(self, drained: asyncio.Event) -> None:
         ready_by = time.monotonic() + CATCH_UP_SECONDS

@@ -19,16 +19,30 @@ from trtexporter.state.saver import Saver
 
 # Offsets move all the time on a busy node. Saving them late only means reading a little again.
 OFFSETS_SAVED_EVERY_SECONDS = 5
+# The next save works at once, and no scrape would see that the counters were lost.
+CORRUPTION_SHOWN_SECONDS = 15 * 60
 
 _Families = dict[Metric, dict[SeriesKey, Value]]
 
 
 class Publisher:
-    def __init__(self, pipeline: Pipeline, store: Store, inputs: Inputs, folder: StateFolder | None) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        store: Store,
+        inputs: Inputs,
+        folder: StateFolder | None,
+        counting_since: float | None = None,
+    ) -> None:
         self._pipeline = pipeline
         self._store = store
         self._inputs = inputs
         self._saver = Saver(folder) if folder else None
+        self._counting_since = counting_since or time.time()
+        self._not_ok_until = 0.0
+        if folder and folder.was_corrupt:
+            store.drop("snapshot_corrupt")
+            self._not_ok_until = time.monotonic() + CORRUPTION_SHOWN_SECONDS
         self._counted_bytes: dict[str, int] = {}
         self._count_bytes()
         self._shown = pipeline.report(time.time())
@@ -44,7 +58,9 @@ class Publisher:
             self._shown = self._pipeline.report(time.time())
         health = self._inputs.health()
         families = {**self._shown.metrics.families, **_input_gauges(health), **self._snapshot_gauges()}
-        return replace(self._shown, metrics=View(families), inputs=health)
+        return replace(
+            self._shown, metrics=View(families), inputs=health, counting_since=self._counting_since
+        )
 
     async def save_if_due(self) -> None:
         if not self._saver:
@@ -60,20 +76,25 @@ class Publisher:
             return
         self._count_bytes()
         report = self._pipeline.report(time.time())
-        files, senders = self._inputs.files.book.positions(), self._inputs.senders.last_heard()
-        content = snapshot.encode(
-            snapshot.Snapshot(pipeline=self._pipeline.dump(), files=files, senders=senders)
+        files = self._inputs.files
+        state = snapshot.Snapshot(
+            pipeline=self._pipeline.dump(),
+            files=files.book.positions(),
+            senders=self._inputs.senders.last_heard(),
+            echoed=files.echo.book.positions() if files.echo else None,
+            counting_since=self._counting_since,
         )
+        content = snapshot.encode(state)
         store_revision, self._saved_progress = self._store.revision, self._progress()
+        files.waits_for_save = False
         if await self._saver.save(content):
             self._last_saved_at = report.time
-        # Even after a failure: the disk may be full of the very file that waits to be cut.
-        self._inputs.files.allow_reclaiming(files)
+            files.allow_reclaiming(state.files, state.echoed)
         self._shown, self._saved_store_revision = report, store_revision
         self._next_save = time.monotonic() + OFFSETS_SAVED_EVERY_SECONDS
 
     def _progress(self) -> tuple[int, int]:
-        return self._pipeline.revision, self._inputs.files.book.revision
+        return self._pipeline.revision, self._inputs.files.revision
 
     def _count_bytes(self) -> None:
         for health in self._inputs.health():
@@ -85,8 +106,9 @@ class Publisher:
     def _snapshot_gauges(self) -> _Families:
         if not self._saver:
             return {}
+        is_ok = self._saver.ok and time.monotonic() >= self._not_ok_until
         return {
-            catalogue.SNAPSHOT_OK: {((), ()): int(self._saver.ok)},
+            catalogue.SNAPSHOT_OK: {((), ()): int(is_ok)},
             catalogue.SNAPSHOT_LAST_SAVE: {((), ()): self._last_saved_at} if self._last_saved_at else {},
         }
 

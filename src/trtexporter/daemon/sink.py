@@ -19,7 +19,8 @@ class PipelineSink:
         self._echo = echo
 
     def feed(self, block: Block) -> None:
-        if self._echo and not self._echo.write(block.origin.key, block.data):
+        # What lies in a file is echoed from there, at its own pace.
+        if self._echo and block.offset is None and not self._echo.write(block.origin.key, block.data):
             self.drop("queue_full")
         self._pipeline.feed(block, time.time())
         self.fed.set()

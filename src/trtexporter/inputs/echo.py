@@ -1,48 +1,40 @@
-"""Copying what is read to standard output."""
+"""`--echo` for what cannot be read twice: standard input, FIFOs and syslog. Files have `files/echo.py`."""
 
 import asyncio
-import os
-import select
 import threading
-import time
 from queue import SimpleQueue
 
-import structlog
+from trtexporter.inputs.outlet import Outlet
 
 MAX_QUEUED_BYTES = 8 << 20
-PATIENCE_SECONDS = 5
 _COMFORTABLE_BYTES = 1 << 20
-_PIECE_BYTES = 64 << 10
-
-log = structlog.get_logger()
+_LONGEST_HELD_BYTES = 64 << 10
 
 
 class Echo:
-    """A slow reader slows the inputs down, as `tee` would. One that is stuck or gone does not."""
+    """Pipes wait for room, as they would behind `tee`. Syslog cannot, and so can fill the queue."""
 
-    def __init__(self, descriptor: int = 1) -> None:
-        self._descriptor = descriptor
-        self._queue: SimpleQueue[bytes] = SimpleQueue()
+    def __init__(self, outlet: Outlet) -> None:
+        self._outlet = outlet
+        self._queue: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
         self._unfinished: dict[str, bytes] = {}
         # Each thread adds to a count of its own, so neither needs a lock.
         self._queued = 0
         self._written = 0
-        self._stuck_at = -1
-        self._broken = False
         threading.Thread(target=self._work, name="echo", daemon=True).start()
 
     def write(self, key: str, data: bytes) -> bool:
-        """False if there was no room. Whole lines are written, so that sources do not cut into each other."""
+        """False if there was no room, or standard output is broken."""
         if key != "stdin":
             data = self._unfinished.pop(key, b"") + data
             end = data.rfind(b"\n") + 1
-            if 0 < len(data) - end < _PIECE_BYTES:
+            if 0 < len(data) - end < _LONGEST_HELD_BYTES:
                 data, self._unfinished[key] = data[:end], data[end:]
-        return self._put(data)
+        return self._put(key, data)
 
     def end(self, key: str) -> None:
         if rest := self._unfinished.pop(key, None):
-            self._put(rest + b"\n")
+            self._put(key, rest + b"\n")
 
     async def make_room(self) -> None:
         await self._wait_until_at_most(_COMFORTABLE_BYTES)
@@ -52,38 +44,21 @@ class Echo:
             self.end(key)
         await self._wait_until_at_most(0)
 
-    def _put(self, data: bytes) -> bool:
+    def _put(self, key: str, data: bytes) -> bool:
         if self._queued - self._written > MAX_QUEUED_BYTES:
             return False
-        if data and not self._broken:
+        if data:
             self._queued += len(data)
-            self._queue.put(data)
-        return True
+            self._queue.put((key, data))
+        return not self._outlet.problem
 
     async def _wait_until_at_most(self, size: int) -> None:
-        written, since = self._written, time.monotonic()
-        while self._queued - self._written > size and self._written != self._stuck_at:
-            await asyncio.sleep(0.002)
-            if self._written != written:
-                written, since = self._written, time.monotonic()
-            elif time.monotonic() - since > PATIENCE_SECONDS:
-                self._stuck_at = written
-                log.warning("nothing reads standard output; the echo will have gaps")
+        pause = 0.001
+        while self._queued - self._written > size:
+            await asyncio.sleep(pause := min(2 * pause, 0.1))
 
     def _work(self) -> None:
         while True:
-            rest = memoryview(self._queue.get())
-            while rest:
-                size = len(rest) if self._broken else self._write_some(rest[:_PIECE_BYTES])
-                self._written += size
-                rest = rest[size:]
-
-    def _write_some(self, data: memoryview) -> int:
-        try:
-            return os.write(self._descriptor, data)
-        except BlockingIOError:
-            select.select([], [self._descriptor], [])
-        except OSError as error:
-            self._broken = True
-            log.warning("cannot write to standard output; the echo ends", cause=error.strerror)
-        return 0
+            key, data = self._queue.get()
+            self._outlet.write(key, data)
+            self._written += len(data)

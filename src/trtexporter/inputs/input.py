@@ -29,7 +29,7 @@ class Sink(Protocol):
         """Whether the source has shown a known producer."""
 
     async def pace(self) -> None:
-        """Await this between blocks: it gives other inputs and scrapes their turn."""
+        """Await this between blocks: it gives other inputs and scrapes their turn, and waits for the echo."""
 
 
 class Input(ABC):

@@ -3,15 +3,19 @@
 import socket
 from collections.abc import Container, Iterable
 
+from trtexporter.descriptors import spare_descriptors
 from trtexporter.errors import SetupError
+from trtexporter.inputs.echo import Echo
 from trtexporter.inputs.files.globs import Glob
-from trtexporter.inputs.files.input import FileInput
+from trtexporter.inputs.files.input import MAX_FIFOS, FileInput
+from trtexporter.inputs.files.logfile import MAX_OPEN_FILES
 from trtexporter.inputs.input import Input
+from trtexporter.inputs.outlet import Outlet
 from trtexporter.inputs.stdin import StdinInput
 from trtexporter.inputs.syslog import sockets
 from trtexporter.inputs.syslog.datagrams import DatagramListener
 from trtexporter.inputs.syslog.senders import Senders
-from trtexporter.inputs.syslog.streams import StreamListener
+from trtexporter.inputs.syslog.streams import MAX_CONNECTIONS, StreamListener
 from trtexporter.origins import as_labels
 from trtexporter.report import InputHealth
 from trtexporter.settings import InputSettings, Settings
@@ -23,12 +27,15 @@ from trtexporter.tls import server_context
 class Inputs:
     def __init__(self, settings: Settings, saved: Snapshot | None, extra: Iterable[Input] = ()) -> None:
         each = _with_shared_settings(settings)
+        outlet = Outlet() if settings.echo else None
+        self.echo = Echo(outlet) if outlet else None
         self.files = FileInput(
             [Glob(one.file, one.exclude, one.model, one.label) for one in each if one.file],
-            saved.files if saved else None,
+            saved,
             from_end=settings.from_end and not saved,
             truncate_at_mib=settings.truncate_at_mib,
             saving=bool(settings.state_dir),
+            echo_to=outlet,
         )
         self.senders = Senders(saved.senders if saved else {})
         self.all: list[Input] = [self.files, self.senders, *extra]
@@ -41,7 +48,7 @@ class Inputs:
 
     @property
     def caught_up(self) -> bool:
-        return all(source.caught_up for source in self.all)
+        return all(source.caught_up for source in (*self.all, self.files.echo) if source)
 
     def health(self) -> tuple[InputHealth, ...]:
         return tuple(health for source in self.all for health in source.health())
@@ -76,6 +83,13 @@ def _with_shared_settings(settings: Settings) -> list[InputSettings]:
     ]
 
 
+def _connections_each(each: list[InputSettings], settings: Settings, listeners: int) -> int:
+    """Idle senders must not take the descriptors that files, the state and a scrape need."""
+    readers = 2 if settings.echo else 1
+    for_files = readers * MAX_OPEN_FILES + MAX_FIFOS if any(one.file for one in each) else 0
+    return min(MAX_CONNECTIONS, spare_descriptors(for_files) // max(listeners, 1))
+
+
 def _listeners(each: list[InputSettings], settings: Settings, senders: Senders) -> list[Input]:
     addresses = [(sockets.parse(one.syslog), one) for one in each if one.syslog is not None]
     cert, key, client_ca = settings.syslog_tls_cert, settings.syslog_tls_key, settings.syslog_tls_client_ca
@@ -85,9 +99,10 @@ def _listeners(each: list[InputSettings], settings: Settings, senders: Senders) 
     if (cert or key or client_ca) and not wants_tls:
         raise SetupError("the --syslog-tls-* settings are given, but no --syslog URL begins with tls://")
     tls = server_context(cert, key, client_ca) if cert else None
+    connections = _connections_each(each, settings, sum(a.kind == socket.SOCK_STREAM for a, _ in addresses))
     return [
         DatagramListener(address, one, senders)
         if address.kind == socket.SOCK_DGRAM
-        else StreamListener(address, one, senders, tls if address.scheme == "tls" else None)
+        else StreamListener(address, one, senders, tls if address.scheme == "tls" else None, connections)
         for address, one in addresses
     ]

@@ -189,7 +189,11 @@ UNRECOGNISED_ERRORS = _counter(
     "trtexporter_unrecognised_errors_total", (), "TensorRT errors for which no rule knew a reason."
 )
 DROPPED = _counter("trtexporter_dropped_total", ("reason",), "Everything that was cut, refused or lost.")
-SNAPSHOT_OK = _gauge("trtexporter_snapshot_ok", (), "1 if the latest attempt to save state worked, else 0.")
+SNAPSHOT_OK = _gauge(
+    "trtexporter_snapshot_ok",
+    (),
+    "0 while state cannot be saved, and for 15 minutes after a corrupt snapshot reset the counters; else 1.",
+)
 SNAPSHOT_LAST_SAVE = _gauge(
     "trtexporter_snapshot_last_save_timestamp_seconds", (), "When state was last saved."
 )
@@ -215,7 +219,9 @@ DropReason = Literal[
     "tls_handshake",
     "udp_kernel",
     "queue_full",
+    "output_lost",
     "span_lost",
+    "snapshot_corrupt",
 ]
 DROP_REASONS: tuple[DropReason, ...] = get_args(DropReason)
 

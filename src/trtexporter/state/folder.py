@@ -18,6 +18,7 @@ class StateFolder:
     def __init__(self, path: str) -> None:
         folder = Path(path).expanduser()
         self.file = folder / "snapshot.json"
+        self.was_corrupt = False
         try:
             # Unfinished lines and evidence are saved, and logs may be private.
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -55,6 +56,7 @@ class StateFolder:
             self.file.replace(aside)
         except OSError as error:
             raise SetupError(f"{self.file} is corrupt and cannot be moved: {error.strerror}") from None
+        self.was_corrupt = True
         log.error("the snapshot is corrupt: counting starts afresh", cause=cause, moved_to=str(aside))
 
     def save(self, content: bytes) -> None:

@@ -11,7 +11,7 @@ BEHIND_BYTES = 4096
 _Offset = Annotated[int, Meta(ge=0, lt=1 << 62)]
 
 
-class Cursor(Struct, frozen=True):
+class Cursor(Struct, frozen=True, omit_defaults=True):
     """A place in a file. Inodes are reused and runs share their first line, so it takes all of this."""
 
     inode: int
@@ -23,6 +23,10 @@ class Cursor(Struct, frozen=True):
     size: _Offset = 0
     """With `mtime_ns`, as last seen."""
     mtime_ns: int = 0
+    skipped: _Offset = 0
+    """How much of its start `--from-end` passed over."""
+    after: str | None = None
+    """For a pod's log, the date in the name of the rotation before it; empty if there is none."""
 
 
 class FilePositions(Struct, frozen=True):
@@ -30,6 +34,8 @@ class FilePositions(Struct, frozen=True):
     """By percent-encoded path: the file being read, then those that have taken its place since."""
     finished: tuple[Cursor, ...] = ()
     """Files that were read under one name, and must not be read again under another."""
+    searched_at: float | None = None
+    """When the globs were searched. A file that was written later and is not listed here is unread."""
 
 
 class PositionBook:
@@ -37,20 +43,27 @@ class PositionBook:
 
     def __init__(self, saved: FilePositions) -> None:
         self.revision = 0
-        self._followed = dict(saved.followed)
+        self.followed = dict(saved.followed)
         self._finished = saved.finished
+        self._searched_at = saved.searched_at
 
-    def update(self, followed: Mapping[str, tuple[Cursor, ...]], finished: tuple[Cursor, ...] | None) -> None:
+    def update(
+        self,
+        followed: Mapping[str, tuple[Cursor, ...]],
+        finished: tuple[Cursor, ...] | None,
+        searched_at: float | None,
+    ) -> None:
         for name, cursors in followed.items():
-            if cursors != self._followed.get(name, ()):
+            if cursors != self.followed.get(name, ()):
                 self.revision += 1
                 if cursors:
-                    self._followed[name] = cursors
+                    self.followed[name] = cursors
                 else:
-                    del self._followed[name]
+                    del self.followed[name]
         if finished is not None and finished != self._finished:
             self.revision += 1
             self._finished = finished
+        self._searched_at = searched_at or self._searched_at
 
     def positions(self) -> FilePositions:
-        return FilePositions(dict(self._followed), self._finished)
+        return FilePositions(dict(self.followed), self._finished, self._searched_at)

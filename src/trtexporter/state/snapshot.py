@@ -20,6 +20,10 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     files: FilePositions = FilePositions()
     senders: dict[str, float] = {}
     """When each syslog sender was last heard."""
+    echoed: FilePositions | None = None
+    """How far `--echo` has copied each file."""
+    counting_since: float | None = None
+    """When the counters were zero."""
 
 
 class _Header(Struct):

@@ -46,6 +46,7 @@ class Batch:
     finished: tuple[Cursor, ...] | None = None
     health: dict[Glob, GlobHealth] | None = None
     fifos: dict[str, Glob] | None = None
+    searched_at: float | None = None
 
     @property
     def is_empty(self) -> bool:

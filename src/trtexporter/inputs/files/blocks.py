@@ -1,6 +1,7 @@
 """Cutting a followed file into blocks: past holes, and dated as live or as backlog."""
 
 import codecs
+from collections.abc import Callable
 
 from trtexporter.inputs.files.logfile import LogFile
 from trtexporter.sources import TAIL_BYTES, Block, Origin
@@ -9,12 +10,18 @@ BLOCK_BYTES = 768 << 10
 NUL_PATIENCE_SECONDS = 2
 _SMALLEST_BYTES = 8 << 10
 _LIVE_BYTES = 4 << 20
+_OFFERED_BYTES = 64 << 10
 _NULS = bytes(8)
+
+Take = Callable[[str, bytes, bool], int]
+"""For a consumer that may be full. It is handed a source's key, its next bytes and whether their last line
+may yet grow, and says how many it took. The rest is offered again later."""
 
 
 class Blocks:
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, origin: Origin, take: Take | None = None) -> None:
         self._origin = origin
+        self._take = take
         self._is_backlog = True
         self._tail: tuple[tuple[int, int], bytes] | None = None
         self._doubted: tuple[int, float] = (0, 0)
@@ -25,24 +32,32 @@ class Blocks:
     def byte_order_mark(self, file: LogFile, now: float) -> Block | None:
         """What a stream that begins in the middle of a file must know of its start."""
         mark = file.read(0, 2)
-        return Block(self._origin, mark, now) if mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else None
+        is_utf16 = mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        return Block(self._origin, mark, now, offset=0) if is_utf16 else None
 
-    def next(self, file: LogFile, size: int, now: float) -> Block | None:
+    def next(self, file: LogFile, size: int, now: float, *, is_live: bool) -> Block | None:
         """None if there is nothing to be had just now."""
-        size = min(max(size, _SMALLEST_BYTES), BLOCK_BYTES)
+        size = _OFFERED_BYTES if self._take else min(max(size, _SMALLEST_BYTES), BLOCK_BYTES)
         self._is_backlog |= file.unread_bytes > _LIVE_BYTES
         tail = self._tail_of(file) if self._is_backlog else None
         data = self._trusted(file, file.read(file.cursor.offset, min(size, file.unread_bytes)), now)
-        if data.startswith(_NULS) and (start := file.next_data()) > file.cursor.offset:
+        if data.startswith(_NULS) and (start := file.next_data(file.cursor.offset)) > file.cursor.offset:
             if not file.holds(file.cursor):
                 return None
             file.cursor = file.cursor_at(start)
             data = file.read(start, min(size, file.unread_bytes))
+        before = file.cursor
         if not data or not file.advance(data):
             return None
+        if self._take:
+            data = data[: self._take(self._origin.key, data, is_live and not file.unread_bytes)]
+            file.cursor = before
+            if not data or not file.advance(data):
+                return None
         if not file.unread_bytes:
             self._tail = None
-        return Block(self._origin, data, min(now, file.cursor.mtime_ns / 1e9) if tail else now, tail)
+        time = min(now, file.cursor.mtime_ns / 1e9) if tail else now
+        return Block(self._origin, data, time, tail, before.offset)
 
     def _tail_of(self, file: LogFile) -> bytes:
         version = file.cursor.inode, file.cursor.size

@@ -9,15 +9,18 @@ import structlog
 
 from trtexporter.inputs.files.batch import Batch, GlobHealth
 from trtexporter.inputs.files.blocks import BLOCK_BYTES
+from trtexporter.inputs.files.echo import FileEcho
 from trtexporter.inputs.files.fifo import Fifo
 from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.reader import Reader
 from trtexporter.inputs.files.reclaim import Reclaimer
 from trtexporter.inputs.files.trail import path_of
 from trtexporter.inputs.input import Input, Portion, Sink, Tally
+from trtexporter.inputs.outlet import Outlet
 from trtexporter.origins import printable
 from trtexporter.report import InputHealth
 from trtexporter.state.positions import FilePositions, PositionBook
+from trtexporter.state.snapshot import Snapshot
 from trtexporter.worker import Worker
 
 _POLL_SECONDS = 0.45
@@ -33,22 +36,26 @@ class FileInput(Input):
     def __init__(
         self,
         globs: Sequence[Glob],
-        saved: FilePositions | None,
+        state: Snapshot | None,
         *,
         from_end: bool = False,
         truncate_at_mib: float | None = None,
         saving: bool = False,
+        echo_to: Outlet | None = None,
     ) -> None:
-        saved = saved or FilePositions()
+        saved = state.files if state else FilePositions()
+        # An echo that is new begins where the counting is.
+        echoed = (state and state.echoed) or saved
         self.caught_up = False
         self.book = PositionBook(saved)
         self.waits_for_save = False
         """A file is too big, and can shrink once its offset has been saved."""
-        self._reclaimer = (
-            Reclaimer(int(truncate_at_mib * (1 << 20)), saved if saving else None)
-            if truncate_at_mib
-            else None
-        )
+        self.echo = FileEcho(globs, echoed, echo_to, from_end=from_end) if echo_to and globs else None
+        self._reclaimer = Reclaimer(int(truncate_at_mib * (1 << 20))) if truncate_at_mib else None
+        if saving:
+            self.allow_reclaiming(saved, echoed if self.echo else None)
+        elif self._reclaimer and self.echo:
+            self._reclaimer.still_to_read = [self.echo.book.followed]
         self._reader = Reader(globs, saved, from_end=from_end, reclaimer=self._reclaimer)
         self._tallies = {glob: Tally() for glob in globs}
         self._health = {glob: GlobHealth() for glob in globs}
@@ -62,10 +69,15 @@ class FileInput(Input):
         self._stopping = threading.Event()
         self._portion = Portion(BLOCK_BYTES)
 
-    def allow_reclaiming(self, saved: FilePositions) -> None:
-        self.waits_for_save = False
+    @property
+    def revision(self) -> int:
+        """Grows whenever a place that is saved has moved."""
+        return self.book.revision + (self.echo.book.revision if self.echo else 0)
+
+    def allow_reclaiming(self, counted: FilePositions, echoed: FilePositions | None) -> None:
+        """These places have been saved."""
         if self._reclaimer:
-            self._reclaimer.saved = saved
+            self._reclaimer.still_to_read = [each.followed for each in (counted, echoed) if each]
 
     async def read(self, sink: Sink, stopping: asyncio.Event) -> None:
         worker = Worker("files")
@@ -129,9 +141,11 @@ class FileInput(Input):
         return batch
 
     async def _apply(self, batch: Batch, sink: Sink) -> None:
+        if self.echo and batch.bytes_read:
+            await self.echo.keep_up(wait=not batch.more)
         with self._portion.feeding():
             batch.play(sink)
-        self.book.update(batch.followed, batch.finished)
+        self.book.update(batch.followed, batch.finished, batch.searched_at)
         for glob, size in batch.bytes_read.items():
             self._tallies[glob].add(size)
         for key, is_behind in batch.behind.items():
@@ -144,7 +158,7 @@ class FileInput(Input):
         self.waits_for_save |= batch.waits_for_save
         if batch.fifos is not None:
             await self._follow_fifos(batch.fifos, sink)
-        await sink.pace()
+        await asyncio.sleep(0)
 
     async def _follow_fifos(self, found: dict[str, Glob], sink: Sink) -> None:
         for path in [path for path, fifo in self._fifos.items() if not fifo.is_current]:

@@ -37,7 +37,8 @@ class Ledger:
         deleted = file.is_open and not file.status().st_nlink
         self.release(file)
         file.close()
-        if file.cursor.offset and not deleted:
+        # An empty one too: if it were taken for new, its rotations would be read again.
+        if (file.cursor.offset or not file.cursor.size) and not deleted:
             self.remember(file.cursor)
 
     def remember(self, cursor: Cursor) -> None:

@@ -31,7 +31,7 @@ class Lineage:
                 self._retire(self.files[-1])
         for file in list(self.files):
             self._ledger.release(file)
-            if at_path and file is self.files[-1] and at_path.st_ino == file.cursor.inode:
+            if at_path and file is self.files[-1] and self._is_at_path(file, at_path):
                 file.location, file.device = self.path, at_path.st_dev
                 self.whereabouts[file] = Whereabouts.AT_PATH
             else:
@@ -49,7 +49,7 @@ class Lineage:
             self._insert(len(self.files), [successor])
             self.real_path = os.path.realpath(self.path)
             return
-        missed = self._missed(self._age_now(last), successor)
+        missed = self._missed_after(last, successor)
         status = status_of(self.path)
         if not successor:
             self._insert(len(self.files), missed)
@@ -68,9 +68,11 @@ class Lineage:
         self._insert(self.files.index(file), [copy, *missed] if copy else missed)
         # Among these is the copy itself, if we read on between the copy and the cut.
         for other in older:
-            if not other.cursor.offset and not (copy and other.identity == copy.identity):
+            if not (other.cursor.offset or other.is_gzipped) and not (
+                copy and other.identity == copy.identity
+            ):
                 self._ledger.remember(other.cursor)
-        file.cursor = Cursor(status.st_ino)
+        file.cursor = Cursor(status.st_ino, after=file.cursor.after)
         file.note(status)
         return copy is not None
 
@@ -108,13 +110,19 @@ class Lineage:
         """Leave the first file. If it was lost, what became of it may be among the rotations."""
         file, *later = self.files
         if later and self.whereabouts[file] is Whereabouts.LOST:
-            self._insert(1, self._missed(self._age_now(file), later[0]))
+            self._insert(1, self._missed_after(file, later[0]))
         self._retire(file)
 
     def _retire(self, file: LogFile) -> None:
         self._ledger.retire(file)
         self.files.remove(file)
         del self.whereabouts[file]
+
+    def _is_at_path(self, file: LogFile, at_path: os.stat_result) -> bool:
+        return at_path.st_ino == file.cursor.inode
+
+    def _missed_after(self, file: LogFile, before: LogFile | None) -> list[LogFile]:
+        return self._missed(self._age_now(file), before)
 
     def _missed(self, since: Age, before: LogFile | None) -> list[LogFile]:
         """The rotations that belong between a moment and a file."""
@@ -165,14 +173,16 @@ class Lineage:
     def _was_renamed_back(self, at_path: os.stat_result) -> bool:
         """The kubelet undoes a rotation when the runtime fails to reopen the log."""
         first, *later = self.files
-        return at_path.st_ino == first.cursor.inode and not any(
+        return self._is_at_path(first, at_path) and not any(
             file.status().st_size if file.is_open else file.cursor.size for file in later
         )
 
     def _age_now(self, file: LogFile) -> Age:
         if self.whereabouts[file] is Whereabouts.LOST:
             return file.cursor.mtime_ns, age_rank(self.real_path)
-        return file.status().st_mtime_ns, age_rank(file.location)
+        # A deleted file's last name tells nothing of the names that rotation has given out since.
+        name = self.real_path if self.whereabouts[file] is Whereabouts.AWAY else file.location
+        return file.status().st_mtime_ns, age_rank(name)
 
     @staticmethod
     def _is_resent(cursor: Cursor, successor: LogFile) -> bool:

@@ -8,6 +8,8 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
+from trtexporter.inputs.files.gzipped import Gzipped
+from trtexporter.inputs.files.names import is_gzipped
 from trtexporter.state.positions import BEHIND_BYTES, HEAD_BYTES, Cursor
 
 MAX_OPEN_FILES = 256
@@ -60,10 +62,13 @@ class Descriptors:
 
 
 class LogFile:
-    __slots__ = ("_descriptors", "cursor", "device", "location")
+    """For a gzipped file, offsets and sizes are those of its content, once `note` has been called."""
+
+    __slots__ = ("_descriptors", "_gzipped", "cursor", "device", "location")
 
     def __init__(self, descriptors: Descriptors, location: str, cursor: Cursor, device: int = -1) -> None:
         self._descriptors = descriptors
+        self._gzipped: Gzipped | None = None
         self.location = location
         """Where it was last seen."""
         self.cursor = cursor
@@ -86,8 +91,17 @@ class LogFile:
     def unread_bytes(self) -> int:
         return max(0, self.cursor.size - self.cursor.offset)
 
+    @property
+    def is_gzipped(self) -> bool:
+        return is_gzipped(self.location)
+
+    @property
+    def is_damaged(self) -> bool:
+        return bool(self._gzipped and self._gzipped.is_damaged)
+
     def close(self) -> None:
         self._descriptors.close(self)
+        self._gzipped = None
 
     def __enter__(self) -> "LogFile":
         """For a brief look: the file is closed again afterwards."""
@@ -101,21 +115,25 @@ class LogFile:
 
     def note(self, status: os.stat_result) -> None:
         self.device = status.st_dev
-        self.cursor = replace(self.cursor, size=status.st_size, mtime_ns=status.st_mtime_ns)
+        size = self._content().size if self.is_gzipped else status.st_size
+        self.cursor = replace(self.cursor, size=size, mtime_ns=status.st_mtime_ns)
 
     def read(self, offset: int, size: int) -> bytes:
-        return os.pread(self._descriptors.of(self), size, offset)
+        return self._content().read(offset, size) if self.is_gzipped else self._read_disk(offset, size)
 
     def holds(self, cursor: Cursor) -> bool:
         """Whether these are the bytes that the cursor has passed over."""
         return self._surroundings(cursor) is not None
 
     def is_start_of(self, other: "LogFile") -> bool:
-        return other.holds(self.cursor_at(self.cursor.size))
+        """A copy is gzipped only after its original has been cut."""
+        return not self.is_gzipped and other.holds(self.cursor_at(self.cursor.size))
 
     def take_over(self, cursor: Cursor) -> None:
         """Go on from where the same bytes were left, in this file or in its original."""
-        self.cursor = replace(self.cursor, offset=cursor.offset, head=cursor.head, behind=cursor.behind)
+        self.cursor = replace(
+            cursor, inode=self.cursor.inode, size=self.cursor.size, mtime_ns=self.cursor.mtime_ns
+        )
 
     def advance(self, data: bytes) -> bool:
         """Pass over `data`, just read at the offset; or return False if the file was rewritten meanwhile.
@@ -134,22 +152,34 @@ class LogFile:
         return True
 
     def cursor_at(self, offset: int) -> Cursor:
-        head, behind = self._around(offset)
-        return replace(self.cursor, offset=offset, head=crc32(head), behind=crc32(behind))
+        return replace(
+            self.cursor, offset=offset, head=crc32(self._head(offset)), behind=crc32(self._behind(offset))
+        )
 
-    def next_data(self) -> int:
+    def next_data(self, offset: int) -> int:
         """The offset, or the end of the hole in which it lies."""
         try:
-            return os.lseek(self._descriptors.of(self), self.cursor.offset, os.SEEK_DATA)
+            return offset if self.is_gzipped else os.lseek(self._descriptors.of(self), offset, os.SEEK_DATA)
         except OSError:
-            return self.cursor.offset
+            return offset
 
     def _surroundings(self, cursor: Cursor) -> tuple[bytes, bytes] | None:
-        head, behind = self._around(cursor.offset)
-        found = crc32(head), crc32(behind), len(behind)
-        expected = cursor.head, cursor.behind, min(cursor.offset, BEHIND_BYTES)
-        return (head, behind) if found == expected else None
+        if crc32(head := self._head(cursor.offset)) != cursor.head:
+            return None
+        behind = self._behind(cursor.offset)
+        is_same = (crc32(behind), len(behind)) == (cursor.behind, min(cursor.offset, BEHIND_BYTES))
+        return (head, behind) if is_same else None
 
-    def _around(self, offset: int) -> tuple[bytes, bytes]:
-        behind = min(offset, BEHIND_BYTES)
-        return self.read(0, min(offset, HEAD_BYTES)), self.read(offset - behind, behind)
+    def _head(self, offset: int) -> bytes:
+        return self.read(0, min(offset, HEAD_BYTES))
+
+    def _behind(self, offset: int) -> bytes:
+        size = min(offset, BEHIND_BYTES)
+        return self.read(offset - size, size)
+
+    def _content(self) -> Gzipped:
+        self._gzipped = self._gzipped or Gzipped(self._read_disk)
+        return self._gzipped
+
+    def _read_disk(self, offset: int, size: int) -> bytes:
+        return os.pread(self._descriptors.of(self), size, offset)

@@ -2,13 +2,14 @@
 
 import re
 
-_ROTATED = re.compile(r"(.+?)[.-](\d[\d_T.-]*)", re.DOTALL)
+_ROTATED = re.compile(r"(.+?)[.-](\d[\d_T.-]*)(?:\.gz)?", re.DOTALL)
 _POD_LOG = re.compile(r"(.*/[^/_]+_[^/_]+_[0-9a-f-]+/[^/]+)/(\d+)\.log", re.DOTALL)
+_KUBELET_DATE = re.compile(r"\.log\.(\d{8}-\d{6})(?:\.gz)?$")
 _COPY_MARK = r"(?:\.\d+|[.-]\d{8}[\d_T-]*)"
 
 
 def rotated_from(path: str) -> str | None:
-    """`app.log` for `app.log.1`, `app.log-20260101` and `app.log.20260101-120000`."""
+    """`app.log` for `app.log.1`, `app.log-20260101` and `app.log.20260101-120000`, gzipped or not."""
     folder, slash, name = path.rpartition("/")
     found = _ROTATED.fullmatch(name)
     return f"{folder}{slash}{found[1]}" if found else None
@@ -18,9 +19,24 @@ def copied_from(path: str) -> str | None:
     """As `rotated_from`, and for `app.log.bak` and `app.1.log`. Only the content can confirm it."""
     if found := re.fullmatch(r"(.+)(?:\.(?:bak|old|orig|prev|copy)|~)", path, re.DOTALL):
         return found[1]
-    if found := re.fullmatch(rf"(.+){_COPY_MARK}(\.[a-z]+)", path, re.DOTALL):
+    if not is_gzipped(path) and (found := re.fullmatch(rf"(.+){_COPY_MARK}(\.[a-z]+)", path, re.DOTALL)):
         return found[1] + found[2]
     return rotated_from(path)
+
+
+def rotation_date(path: str) -> str | None:
+    """`20260101-120000` for the kubelet's `0.log.20260101-120000`, gzipped or not."""
+    found = _KUBELET_DATE.search(path)
+    return found[1] if found else None
+
+
+def is_gzipped(path: str) -> bool:
+    return path.endswith(".gz")
+
+
+def is_container_log(path: str) -> bool:
+    """The kubelet's or Docker's. Its rotations are all of one run of one container."""
+    return bool(container_run(path)) or path.endswith("-json.log")
 
 
 def age_rank(path: str) -> tuple[int, str]:

@@ -8,10 +8,13 @@ from dataclasses import dataclass, field
 from trtexporter.inputs.files.globs import status_of
 from trtexporter.inputs.files.ledger import Ledger
 from trtexporter.inputs.files.logfile import LogFile, is_regular
-from trtexporter.inputs.files.names import age_rank, copied_from, rotated_from
+from trtexporter.inputs.files.names import age_rank, copied_from, is_gzipped, rotated_from
 
 Age = tuple[int, tuple[int, str]]
 """Sorts oldest first: by mtime, and within one tick of the clock by name."""
+
+# Some compressors keep a file's mtime only to the second.
+_ROUNDING_NS = 1_000_000_000
 
 
 def age(file: LogFile) -> Age:
@@ -48,11 +51,16 @@ class Neighbours:
         # On an overlay, a listing's inode numbers need not be the files' own.
         yield from folder.by_original.get(path, ())
 
+    def named_after(self, path: str) -> list[str]:
+        """What is named like a copy or rotation of `path`. One that is being gzipped counts once."""
+        names = set(self._folder_of(path).by_original.get(path, ()))
+        return sorted(name for name in names if not (is_gzipped(name) and name.removesuffix(".gz") in names))
+
     def derived_from(self, path: str) -> list[LogFile]:
-        """Unclaimed files that are named like copies or rotations of `path`, oldest first."""
+        """Those of them that are unclaimed, oldest first."""
         found = [
             self._ledger.look_up(other, status)
-            for other in self._folder_of(path).by_original.get(path, ())
+            for other in self.named_after(path)
             if (status := status_of(other))
             and is_regular(status)
             and not self._ledger.is_claimed(status)
@@ -61,21 +69,36 @@ class Neighbours:
         return sorted(found, key=age)
 
     def copy_of(self, file: LogFile, path: str) -> LogFile | None:
-        """The copy that was made before the file was cut, at the place where the file was left."""
+        """The copy that was made before the file was cut or deleted, at the place where the file was left."""
         for other in self.derived_from(path) if file.cursor.offset else ():
             with other:
-                is_new = not other.cursor.offset and other.cursor.mtime_ns >= file.cursor.mtime_ns
-                if is_new and other.holds(file.cursor):
+                written_by = other.cursor.mtime_ns + _ROUNDING_NS * other.is_gzipped
+                if (
+                    not other.cursor.offset
+                    and written_by >= file.cursor.mtime_ns
+                    and other.holds(file.cursor)
+                ):
                     other.take_over(file.cursor)
                     return other
         return None
 
-    def rotated_since(self, since: Age, path: str) -> list[LogFile]:
-        """Files that came and went at `path` without being seen there."""
+    def unread_rotations(self, path: str) -> list[LogFile]:
+        """But a gzipped one may have been read before, under another inode."""
         return [
             other
             for other in self.derived_from(path)
-            if rotated_from(other.location) == path and age(other) > since and not other.cursor.offset
+            if rotated_from(other.location) == path and not other.cursor.offset
+        ]
+
+    def rotated_since(self, since: Age, path: str) -> list[LogFile]:
+        """Files that came and went at `path` without being seen there.
+
+        The mtime of a gzipped one may only tell when it was gzipped, so its name must be a later one too.
+        """
+        return [
+            other
+            for other in self.unread_rotations(path)
+            if age(other) > since and (not other.is_gzipped or age_rank(other.location) > since[1])
         ]
 
     def _folder_of(self, path: str) -> _Folder:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import structlog
 
 from trtexporter.inputs.files.batch import Batch, GlobHealth
+from trtexporter.inputs.files.blocks import Take
 from trtexporter.inputs.files.discovery import Discovery, discover
 from trtexporter.inputs.files.globs import Glob, is_absent
 from trtexporter.inputs.files.ledger import Ledger
@@ -34,6 +35,7 @@ class Reader:
         *,
         from_end: bool = False,
         reclaimer: Reclaimer | None = None,
+        take: Take | None = None,
         max_open: int = MAX_OPEN_FILES,
     ) -> None:
         self._globs = globs
@@ -41,9 +43,10 @@ class Reader:
         self._from_end = from_end
         self._ledger = Ledger(Descriptors(max_open), saved.finished)
         self._neighbours = Neighbours(self._ledger)
-        self._trails = Trails(self._ledger, self._neighbours, reclaimer)
+        self._trails = Trails(self._ledger, self._neighbours, reclaimer, take)
         self._waiting: OrderedDict[Trail, None] = OrderedDict()
         """Those with work to do, served in turn."""
+        self._unpacking: Trail | None = None
         self._found = Discovery()
         self._searched_at = float("-inf")
         self._problems: dict[str, tuple[Glob, str]] = {}
@@ -139,7 +142,7 @@ class Reader:
     def _serve(self, batch: Batch, touched: set[Trail], budget: int, now: float) -> None:
         while self._waiting and budget > 0:
             trail, _ = self._waiting.popitem(last=False)
-            if trail.follows in self._waiting:
+            if self._must_wait(trail):
                 self._waiting[trail] = None
                 continue
             trail.follows = None
@@ -151,9 +154,20 @@ class Reader:
                 size = None
             budget -= max(size or 0, _STEP_COST_BYTES)
             if not trail.lineage.files:
-                del self._trails.by_path[trail.path]
+                self._trails.remove(trail, now)
             elif size is not None:
                 self._waiting[trail] = None
+
+    def _must_wait(self, trail: Trail) -> bool:
+        """For its container's previous log; or for its turn to unpack, since that takes memory."""
+        if trail.follows in self._waiting:
+            return True
+        if trail.lineage.files[0].is_gzipped:
+            other = self._unpacking
+            if other and other in self._waiting and not other.follows and other.lineage.files[0].is_gzipped:
+                return True
+            self._unpacking = trail
+        return False
 
     def _health(self, now: float) -> dict[Glob, GlobHealth]:
         health = {glob: GlobHealth() for glob in self._globs}

@@ -1,69 +1,60 @@
 """Keeping a followed file from filling its volume."""
 
-import errno
 import mmap
 import os
-
-import structlog
+from collections.abc import Mapping, Sequence
 
 from trtexporter.inputs.files.logfile import LogFile
-from trtexporter.origins import printable
-from trtexporter.state.positions import BEHIND_BYTES, Cursor, FilePositions
+from trtexporter.state.positions import BEHIND_BYTES, Cursor
 
 _PAGE = mmap.ALLOCATIONGRANULARITY
 _LONGEST_MAPPING = 64 << 20
 
-log = structlog.get_logger()
+Places = Mapping[str, tuple[Cursor, ...]]
+"""By saved name, as in FilePositions."""
 
 
 class Reclaimer:
-    """Punches a hole in what has been read. That loses nothing, and neither the writer nor a cursor notices.
+    """Punches a hole in what nobody needs any more. Neither the writer nor a cursor notices.
 
-    Where the file system has no holes, the file is cut to nothing in a moment when all of it has been read.
+    A file is never cut instead, not even where there are no holes: that would lose a line being written.
     """
 
-    def __init__(self, limit_bytes: int, saved: FilePositions | None) -> None:
-        self.saved = saved
-        """With a state folder, what a restart would read again must stay."""
+    def __init__(self, limit_bytes: int, still_to_read: Sequence[Places] = ()) -> None:
+        self.still_to_read = still_to_read
+        """Where the echo, or a restart, will read on."""
         self._limit = limit_bytes
-        self._without_holes: set[int] = set()
 
-    def is_due(self, status: os.stat_result) -> bool:
-        return status.st_blocks * 512 >= self._limit
+    def is_due(self, file: LogFile) -> bool:
+        """What was skipped at the start stays, and so does not count."""
+        status, skipped = file.status(), file.cursor.skipped
+        is_big = status.st_blocks * 512 >= self._limit
+        return is_big and (
+            not skipped or status.st_size - file.next_data(_page_after(skipped)) >= self._limit
+        )
 
-    def reclaim(self, file: LogFile, saved_name: str) -> bool:
-        """Whether the file was cut. Raises OSError, if only because we may not write to it."""
+    def reclaim(self, file: LogFile, saved_name: str) -> None:
+        """Raises OSError if we may not write to the file, or its file system has no holes."""
+        cursors = [file.cursor]
+        for places in self.still_to_read:
+            cursor = next((c for c in places.get(saved_name, ()) if c.inode == file.cursor.inode), None)
+            if not cursor or not file.holds(cursor):
+                return
+            cursors.append(cursor)
+        # The first page and the bytes behind a cursor are how we know the file again.
+        first = file.next_data(_page_after(max(cursor.skipped for cursor in cursors))) // _PAGE * _PAGE
+        end = (min(cursor.offset for cursor in cursors) - BEHIND_BYTES) // _PAGE * _PAGE
         descriptor = os.open(file.location, os.O_RDWR | os.O_NONBLOCK | os.O_NOCTTY)
         try:
-            if os.fstat(descriptor).st_ino != file.cursor.inode:
-                return False
-            if file.device not in self._without_holes:
-                self._punch(descriptor, file, saved_name)
-                return False
-            if os.fstat(descriptor).st_size != file.cursor.offset:
-                return False
-            os.ftruncate(descriptor, 0)
-            file.cursor = Cursor(file.cursor.inode)
-            return True
+            if os.fstat(descriptor).st_ino == file.cursor.inode:
+                for start in range(first, end, _LONGEST_MAPPING):
+                    punch_hole(descriptor, start, min(_LONGEST_MAPPING, end - start))
         finally:
             os.close(descriptor)
 
-    def _punch(self, descriptor: int, file: LogFile, saved_name: str) -> None:
-        cursors = self.saved.followed.get(saved_name, ()) if self.saved else (file.cursor,)
-        cursor = next((each for each in cursors if each.inode == file.cursor.inode), None)
-        if not cursor or not file.holds(cursor):
-            return
-        # The first page and the bytes behind the cursor are how we know the file again.
-        end = (cursor.offset - BEHIND_BYTES) // _PAGE * _PAGE
-        try:
-            first = os.lseek(descriptor, _PAGE, os.SEEK_DATA) // _PAGE * _PAGE if end > _PAGE else end
-            for start in range(first, end, _LONGEST_MAPPING):
-                punch_hole(descriptor, start, min(_LONGEST_MAPPING, end - start))
-        except OSError as error:
-            if error.errno not in (errno.EOPNOTSUPP, errno.ENODEV, errno.EINVAL, errno.ENOSYS):
-                raise
-            self._without_holes.add(file.device)
-            log.info("this file system has no holes, so files are cut", path=printable(file.location))
+
+def _page_after(offset: int) -> int:
+    return (offset // _PAGE + 1) * _PAGE
 
 
 def punch_hole(descriptor: int, start: int, size: int) -> None:

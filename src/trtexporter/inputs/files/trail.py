@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 import structlog
 
 from trtexporter.inputs.files.batch import Batch, Close, Rewind
-from trtexporter.inputs.files.blocks import Blocks
+from trtexporter.inputs.files.blocks import Blocks, Take
 from trtexporter.inputs.files.decision import Facts, Step, Whereabouts, decide
 from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.lineage import Lineage
@@ -34,7 +34,9 @@ def path_of(saved_name: str) -> str:
 
 
 class Trail:
-    def __init__(self, lineage: Lineage, glob: Glob, reclaimer: Reclaimer | None, now: float) -> None:
+    def __init__(
+        self, lineage: Lineage, glob: Glob, reclaimer: Reclaimer | None, take: Take | None, now: float
+    ) -> None:
         self.lineage = lineage
         self.path = lineage.path
         self.saved_name = quote(self.path, errors="surrogateescape")
@@ -51,7 +53,7 @@ class Trail:
         self.problem: str | None = None
         self.reclaim_problem: str | None = None
         self.retry_at = 0.0
-        self._blocks = Blocks(self.origin)
+        self._blocks = Blocks(self.origin, take)
         self._reclaimer = reclaimer
         self._last_activity = now
 
@@ -108,7 +110,8 @@ class Trail:
         whereabouts = self.lineage.whereabouts
         later = self.lineage.files[1:]
         # Successors first: once one has been written to, the size that we then see of this file is final.
-        written = any(map(self.lineage.was_written, later))
+        # Nobody writes on in a gzipped file.
+        written = bool(later) if file.is_gzipped else any(map(self.lineage.was_written, later))
         status = None if whereabouts[file] is Whereabouts.LOST else file.status()
         intact = not status or self.lineage.is_intact(file, status)
         if status and intact:
@@ -118,7 +121,8 @@ class Trail:
         return Facts(whereabouts[file], intact, unread, bool(later), written, quiet, self.superseded), status
 
     def _read(self, file: LogFile, batch: Batch, budget: int, now: float) -> int | None:
-        if not (block := self._blocks.next(file, budget, now)):
+        is_live = self.lineage.whereabouts[file] is Whereabouts.AT_PATH and not self.superseded
+        if not (block := self._blocks.next(file, budget, now, is_live=is_live)):
             return None
         batch.actions.append(block)
         batch.bytes_read[self.glob] += len(block.data)
@@ -135,8 +139,9 @@ class Trail:
                 self._report_loss(batch)
 
     def _leave(self, facts: Facts, batch: Batch, now: float) -> None:
+        is_damaged = self.lineage.files[0].is_damaged
         self.lineage.move_on()
-        if facts.whereabouts is Whereabouts.LOST and (facts.unread or facts.has_successor):
+        if is_damaged or (facts.whereabouts is Whereabouts.LOST and (facts.unread or facts.has_successor)):
             self._report_loss(batch)
         self._last_activity = now
         batch.actions.append((Rewind if self.lineage.files else Close)(self.origin.key))
@@ -153,11 +158,10 @@ class Trail:
     def _reclaim(self, file: LogFile, batch: Batch) -> bool:
         """Whether the file was too big."""
         at_path = self.lineage.whereabouts[file] is Whereabouts.AT_PATH
-        if not (self._reclaimer and at_path and self._reclaimer.is_due(file.status())):
+        if not (self._reclaimer and at_path and self._reclaimer.is_due(file)):
             return False
         try:
-            if self._reclaimer.reclaim(file, self.saved_name):
-                batch.actions.append(Rewind(self.origin.key))
+            self._reclaimer.reclaim(file, self.saved_name)
             self.reclaim_problem, batch.waits_for_save = None, True
         except OSError as error:
             if not self.reclaim_problem:

@@ -7,37 +7,54 @@ from contextlib import suppress
 from itertools import pairwise
 
 import structlog
+from msgspec.structs import replace
 
 from trtexporter.inputs.files.batch import Batch, Close
+from trtexporter.inputs.files.blocks import Take
 from trtexporter.inputs.files.discovery import Match
 from trtexporter.inputs.files.globs import Glob
+from trtexporter.inputs.files.kubelet import KubeletLineage
 from trtexporter.inputs.files.ledger import Ledger
 from trtexporter.inputs.files.lineage import Lineage
 from trtexporter.inputs.files.logfile import Identity, LogFile, identity, is_regular
-from trtexporter.inputs.files.names import copied_from, rotated_from
-from trtexporter.inputs.files.neighbours import Neighbours, age
+from trtexporter.inputs.files.names import (
+    age_rank,
+    container_run,
+    copied_from,
+    is_container_log,
+    rotated_from,
+)
+from trtexporter.inputs.files.neighbours import Age, Neighbours, age
 from trtexporter.inputs.files.reclaim import Reclaimer
 from trtexporter.inputs.files.trail import Trail, path_of
 from trtexporter.origins import printable
 from trtexporter.state.positions import FilePositions
 
 MAX_FILES = 10_000
+_MAX_ENDED = 1000
 
 log = structlog.get_logger()
 
 
 class Trails:
-    def __init__(self, ledger: Ledger, neighbours: Neighbours, reclaimer: Reclaimer | None) -> None:
+    def __init__(
+        self, ledger: Ledger, neighbours: Neighbours, reclaimer: Reclaimer | None, take: Take | None
+    ) -> None:
         self.by_path: dict[str, Trail] = {}
         self.problems: dict[str, tuple[Glob, str]] = {}
         """Matches that could not be taken on, and why."""
         self._ledger = ledger
         self._neighbours = neighbours
         self._reclaimer = reclaimer
+        self._take = take
         self._to_skip: dict[Identity, int] = {}
+        self._ended_at: dict[str, float] = {}
+        """For containers' logs that were followed before."""
+        self._searched_at: float | None = None
         self._refused: set[str] = set()
 
     def restore(self, saved: FilePositions, globs: Sequence[Glob], batch: Batch, now: float) -> None:
+        self._searched_at = saved.searched_at
         for name, cursors in saved.followed.items():
             path = path_of(name)
             if cursors and "\0" not in path and (glob := next((g for g in globs if g.matches(path)), None)):
@@ -61,11 +78,11 @@ class Trails:
         if not is_regular(status) or self._ledger.is_claimed(status):
             return None
         file = self._ledger.look_up(path, status)
-        if size := self._to_skip.get(identity(status)):
+        if size := min(self._to_skip.get(identity(status), 0), status.st_size):
             with file:
-                file.cursor = file.cursor_at(min(size, status.st_size))
-            del self._to_skip[identity(status)]
+                file.cursor = replace(file.cursor_at(size), skipped=size)
             self._ledger.remember(file.cursor)
+        self._to_skip.pop(identity(status), None)
         original = self.by_path.get(copied_from(path) or "")
         if (
             original
@@ -99,15 +116,29 @@ class Trails:
             except OSError as error:
                 self.problems[match.path] = match.glob, error.strerror or str(error)
         self._refuse(refused, batch)
+        self._searched_at = batch.searched_at = now
         return adopted + self._order_container_runs() if adopted else []
 
+    def remove(self, trail: Trail, now: float) -> None:
+        del self.by_path[trail.path]
+        if is_container_log(trail.lineage.real_path):
+            self._ended_at[trail.lineage.real_path] = now
+            if len(self._ended_at) > _MAX_ENDED:
+                del self._ended_at[next(iter(self._ended_at))]
+
     def _adopt(self, match: Match, rotations: list[Match], batch: Batch, now: float) -> list[Trail]:
+        is_skipped = identity(match.status) in self._to_skip
         if not (file := self.available(match.path, match.status)):
             return []
         file.status()
         files = [file]
         if not file.cursor.offset:
-            files[:0] = sorted(self._earlier_parts(file, rotations), key=age)
+            real_path = os.path.realpath(match.path)
+            parts = [] if is_skipped else self._unseen_rotations(file, real_path)
+            taken = {part.identity for part in parts}
+            parts += [part for part in self._earlier_parts(file, rotations) if part.identity not in taken]
+            # A runtime gzips a rotation long after it was written, so only the names tell their order.
+            files[:0] = sorted(parts, key=_by_name if is_container_log(real_path) else age)
         trail = self._add(match.path, files, match.glob, now)
         for each in files:
             self._ledger.claim(each)
@@ -128,9 +159,23 @@ class Trails:
                             parts.append(part)
         return parts
 
+    def _unseen_rotations(self, file: LogFile, path: str) -> list[LogFile]:
+        """All of a container's, whose start may be in the oldest. Of other files, the new ones."""
+        since = self._ended_at.get(path, 0) if is_container_log(path) else self._searched_at
+        if since is None:
+            return []
+        parts = []
+        for part in self._neighbours.unread_rotations(path):
+            with part:
+                # copytruncate may have made its copy, and not yet its cut.
+                if part.cursor.mtime_ns / 1e9 >= since and (not since or not part.is_start_of(file)):
+                    parts.append(part)
+        return parts
+
     def _add(self, path: str, files: list[LogFile], glob: Glob, now: float) -> Trail:
-        lineage = Lineage(path, files, self._ledger, self._neighbours)
-        trail = self.by_path[path] = Trail(lineage, glob, self._reclaimer, now)
+        kind = KubeletLineage if container_run(os.path.realpath(path)) else Lineage
+        lineage = kind(path, files, self._ledger, self._neighbours)
+        trail = self.by_path[path] = Trail(lineage, glob, self._reclaimer, self._take, now)
         return trail
 
     def _refuse(self, refused: list[Match], batch: Batch) -> None:
@@ -150,3 +195,7 @@ class Trails:
                 earlier.superseded, earlier.resting, self.by_path[later_path].follows = True, None, earlier
                 ended.append(earlier)
         return ended
+
+
+def _by_name(file: LogFile) -> Age:
+    return 0, age_rank(file.location)

@@ -3,8 +3,10 @@
 import asyncio
 import socket
 import ssl
+import struct
 import time
 from collections import OrderedDict
+from contextlib import suppress
 
 import structlog
 
@@ -22,6 +24,9 @@ MAX_HELD_BYTES = 16 << 20
 HANDSHAKE_SECONDS = 10
 _READ_BYTES = 32 << 10
 _DRAIN_SECONDS = 3
+# SO_LINGER's two ways to close. rsyslog over TLS overlooks an orderly close, and loses its next messages.
+# After a reset that write fails, and it sends them again.
+_RESET, _ORDERLY = struct.pack("ii", 1, 0), struct.pack("ii", 0, 0)
 
 log = structlog.get_logger()
 
@@ -29,9 +34,10 @@ log = structlog.get_logger()
 class Connections:
     """At a limit the stalest connection goes, so idle ones cannot keep a live sender out."""
 
-    def __init__(self, sink: Sink) -> None:
+    def __init__(self, sink: Sink, limit: int) -> None:
         self.buffer = memoryview(bytearray(_READ_BYTES))
         """Shared, since each read is copied out before the next begins."""
+        self._limit = limit
         self._sink = sink
         self._silent: OrderedDict[Connection, None] = OrderedDict()
         self._talking: OrderedDict[Connection, None] = OrderedDict()
@@ -39,7 +45,7 @@ class Connections:
         self._held_bytes = 0
 
     def add(self, connection: "Connection") -> None:
-        if len(self._silent) + len(self._talking) >= MAX_CONNECTIONS:
+        if len(self._silent) + len(self._talking) >= self._limit:
             self.evict()
         self._silent[connection] = None
 
@@ -66,6 +72,10 @@ class Connections:
         self._talking.pop(connection, None)
         self._held_bytes -= self._holding.pop(connection, 0)
 
+    def say_goodbye(self) -> None:
+        for connection in [*self._silent, *self._talking]:
+            connection.say_goodbye()
+
     def abort_all(self) -> None:
         for connection in [*self._silent, *self._talking]:
             connection.abort()
@@ -88,6 +98,7 @@ class Connection(asyncio.BufferedProtocol):
 
     async def open(self, accepted: socket.socket, tls: ssl.SSLContext | None) -> None:
         try:
+            accepted.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET)
             await asyncio.get_running_loop().connect_accepted_socket(
                 lambda: self, accepted, ssl=tls, ssl_handshake_timeout=HANDSHAKE_SECONDS if tls else None
             )
@@ -100,6 +111,12 @@ class Connection(asyncio.BufferedProtocol):
                     log.warning("a TLS handshake failed", peer=self._peer.host, cause=error.reason)
                 self._listener.problem = f"The TLS handshake with {self._peer.host} failed: {error.reason}"
                 self._sink.drop("tls_handshake")
+
+    def say_goodbye(self) -> None:
+        """The sender sees the connection end, and keeps its next messages. We read on what is on its way."""
+        if self._transport:
+            with suppress(OSError), self._transport.get_extra_info("socket").dup() as underlying:
+                underlying.shutdown(socket.SHUT_WR)
 
     def abort(self) -> None:
         self.connection_lost(None)
@@ -129,6 +146,13 @@ class Connection(asyncio.BufferedProtocol):
             self._transport.pause_reading()
             asyncio.get_running_loop().call_soon(self._resume)
 
+    def eof_received(self) -> None:
+        if self._transport:
+            with suppress(OSError):
+                self._transport.get_extra_info("socket").setsockopt(
+                    socket.SOL_SOCKET, socket.SO_LINGER, _ORDERLY
+                )
+
     def connection_lost(self, exc: Exception | None) -> None:
         self._ended = True
         self._among.remove(self)
@@ -147,16 +171,28 @@ class StreamListener(Listener):
     """Accepts by hand, so that a connection counts against the limit before its handshake."""
 
     def __init__(
-        self, address: Address, settings: InputSettings, senders: Senders, tls: ssl.SSLContext | None
+        self,
+        address: Address,
+        settings: InputSettings,
+        senders: Senders,
+        tls: ssl.SSLContext | None,
+        max_connections: int,
     ) -> None:
         super().__init__(address, settings, senders)
+        self._max_connections = max_connections
         self._tls = tls
 
     async def _receive(self, sink: Sink, sorter: Sorter, stopping: asyncio.Event) -> None:
-        connections = Connections(sink)
+        connections = Connections(sink, self._max_connections)
         accepting = asyncio.create_task(self._accept(sink, sorter, connections))
         try:
             await stopping.wait()
+            await self._drain()
+            # A sender that connected again now would send to nobody.
+            accepting.cancel()
+            await asyncio.wait([accepting])
+            self._socket.close()
+            connections.say_goodbye()
             await self._drain()
         finally:
             accepting.cancel()
@@ -185,6 +221,8 @@ class StreamListener(Listener):
             connection = Connection(self, self._peer_of(accepted, address), sink, sorter, connections)
             connection.opening = asyncio.create_task(connection.open(accepted, self._tls))
             connections.add(connection)
+            # An evicted connection gives its descriptor back only in the loop's next turn.
+            await asyncio.sleep(0)
 
     def _peer_of(self, accepted: socket.socket, address: tuple[str, int]) -> Peer:
         if not self._address.path:
