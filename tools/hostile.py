@@ -1,23 +1,30 @@
-"""A 500 MB line, 50 MB of random bytes and 30,000 model names, by each input, under a 1 GiB cap."""
+"""Huge and swelling lines, random bytes and 30,000 model names by each input; then crowds of slow clients."""
 
 import tempfile
 from pathlib import Path
 
 import click
 
-from tests.support.hostile import endure
+from tests.support.hostile import besiege, endure
+from trtexporter.descriptors import allow_more_descriptors
 
-MAX_RESIDENT_MIB = 128
+MAX_RESIDENT_MIB = 112
+INPUTS = ("file", "stdin", "syslog")
+CROWDS = ("http", "tcp", "tls")
 
 
 @click.command(help=__doc__)
-@click.argument("ways", nargs=-1, type=click.Choice(["file", "stdin", "syslog"]))
+@click.argument("ways", nargs=-1, type=click.Choice(INPUTS + CROWDS))
 def main(ways):
-    for way in ways or ("file", "stdin", "syslog"):
-        with tempfile.TemporaryDirectory() as folder:
-            seen = endure(Path(folder), way, line_mb=500, random_mb=50, models=30_000)
+    allow_more_descriptors()
+    for way in ways or INPUTS + CROWDS:
+        with tempfile.TemporaryDirectory() as name:
+            if way in CROWDS:
+                seen = besiege(Path(name), way)
+            else:
+                seen = endure(Path(name), way, line_mb=500, random_mb=50, models=30_000)
         click.echo(f"{way}: {seen}")
-        if seen["peak_mib"] >= MAX_RESIDENT_MIB or seen["samples"] >= 20_000:
+        if seen["peak_mib"] >= MAX_RESIDENT_MIB or seen.get("samples", 0) >= 20_000:
             raise click.ClickException(f"over {MAX_RESIDENT_MIB} MiB or 20,000 samples")
 
 

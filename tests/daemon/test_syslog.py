@@ -119,6 +119,22 @@ def test_tls_refuses_a_stranger_and_says_why(tmp_path, port):
         assert server.logged("error") == []
 
 
+@pytest.mark.usefixtures("many_descriptors")
+def test_unfinished_handshakes_are_bounded_and_keep_no_sender_out(tmp_path, port):
+    cert, key = self_signed(tmp_path, "server")
+    flags = f"--syslog=tls://127.0.0.1:{port}", "--syslog-tls-cert", cert, "--syslog-tls-key", key
+    with serving(tmp_path, *flags) as server, ExitStack() as sockets:
+        for _ in range(200):
+            plain = sockets.enter_context(socket.create_connection(("127.0.0.1", port)))
+            plain.sendall(b"\x16\3\1\x40\0\1")
+        context = ssl.create_default_context(cafile=cert)
+        plain = socket.create_connection(("127.0.0.1", port))
+        sender = sockets.enter_context(context.wrap_socket(plain, server_hostname="localhost"))
+        sender.sendall(b"".join(messages(logs.passed() * 500)))
+        server.wait_for_builds(500)
+        assert server.dropped()["connection_limit"] >= 200 - 128
+
+
 def test_pythons_handlers_with_no_header_do_not_mix(tmp_path, port):
     with serving(tmp_path, f"--syslog=udp://127.0.0.1:{port}", f"--syslog=tcp://127.0.0.1:{port}") as server:
         with ExitStack() as stack:

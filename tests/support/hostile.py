@@ -1,18 +1,39 @@
 """Input that no producer should write, sent to the real daemon under a memory cap."""
 
+import json
 import random
 import socket
+import ssl
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from tests.support import logs
+from tests.support.certificates import self_signed
 from tests.support.components import require
 from tests.support.processes import eventually, free_port
 from tests.support.serving import serving
 
 MEMORY_CAP_BYTES = 1 << 30
 _MB = 1_000_000
+TIME = "2026-03-14T09:00:00.123456789Z"
+PREFIXES = f"[pod/{'p' * 250}/{'c' * 60}] " * 3
+
+
+def docker(text, time=TIME):
+    return json.dumps({"log": text, "stream": "stdout", "time": time}, separators=(",", ":")) + "\n"
+
+
+SWELLING = {
+    "prefixes and CRs": f"{TIME} stdout F {PREFIXES}" + "\r" * 140_000 + "\n",
+    "prefixes and short pieces": f"{TIME} stdout F {PREFIXES}" + "x\r" * 300_000 + "\n",
+    "the same in partial records": f"{TIME} stdout P {PREFIXES}{'x' * 131_000}\n"
+    + f"{TIME} stdout P \rx\n" * 12_000
+    + f"{TIME} stdout F\n",
+    "a long time": docker("\n" * 10_000, time="9" * 20_000),
+    "many lines in each record": docker("\n" * 60_000) * 6,
+}
+"""Lines that would grow many times over if each piece were given its own envelope."""
 
 
 def _chunks(line_mb, random_mb, models):
@@ -23,6 +44,7 @@ def _chunks(line_mb, random_mb, models):
     for _ in range(random_mb):
         yield rng.randbytes(_MB)
     yield b"\n"
+    yield from map(str.encode, SWELLING.values())
     for number in range(models):
         yield (logs.passed if number % 2 else logs.failed)(f"model-{number}").encode()
     yield logs.passed("last").encode()
@@ -57,3 +79,33 @@ def endure(folder, way, *, line_mb, random_mb, models):
             "samples": len(scrape.samples),
             "dropped": server.dropped(),
         }
+
+
+def besiege(folder, way):
+    """`way` is http, tcp or tls: as many clients as are let in, each holding what it can. Returns figures."""
+    port, (cert, key) = free_port(), self_signed(folder, "server")
+    flags = [f"--syslog=tcp://127.0.0.1:{port}"]
+    if way == "tls":
+        flags = [f"--syslog=tls://127.0.0.1:{port}", f"--syslog-tls-cert={cert}", f"--syslog-tls-key={key}"]
+    context = ssl.create_default_context(cafile=cert)
+    with serving(folder, *flags, f"--state-dir={folder}/state") as server, ExitStack() as sockets:
+
+        def connect(port):
+            client = sockets.enter_context(socket.create_connection(("127.0.0.1", port), 30))
+            return (
+                sockets.enter_context(context.wrap_socket(client, server_hostname="localhost"))
+                if way == "tls"
+                else client
+            )
+
+        for number in range(120 if way == "http" else 2100):
+            with suppress(OSError):
+                if way == "http":
+                    headers = (b"%d%b: %b\r\n" % (n, b"k" * 8000, b"v" * 8000) for n in range(120))
+                    connect(server.port).sendall(b"GET / HTTP/1.1\r\n" + b"".join(headers))
+                else:
+                    unfinished_line = f"<14>trtexec[{number}]: {TIME} stdout P {'x' * 30_000}\n"
+                    connect(port).sendall(f"{unfinished_line}60000 <14>{'x' * 50_000}".encode())
+        connect(port).sendall(logs.passed().encode())
+        server.wait_for_builds(1)
+        return {"peak_mib": round(server.peak_mib()), "dropped": server.dropped()}

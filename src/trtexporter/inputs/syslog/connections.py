@@ -1,0 +1,178 @@
+"""A stream listener's connections: reading each, and the limits on them all."""
+
+import asyncio
+import socket
+import ssl
+import struct
+from collections import OrderedDict
+from contextlib import suppress
+
+import structlog
+
+from trtexporter.decode import syslog
+from trtexporter.decode.syslog_framing import Framer
+from trtexporter.inputs.input import Sink
+from trtexporter.inputs.syslog.listener import Listener
+from trtexporter.inputs.syslog.senders import Peer, Sorter
+
+MAX_HELD_BYTES = 8 << 20
+"""Of unfinished messages, TLS records and handshakes, over all of a listener's connections."""
+_RECORD_BYTES = 16 << 10
+_HANDSHAKE_BYTES = 64 << 10
+HANDSHAKE_SECONDS = 10
+_READ_BYTES = 32 << 10
+# SO_LINGER's two ways to close. rsyslog over TLS overlooks an orderly close, and loses its next messages.
+# After a reset that write fails, and it sends them again.
+_RESET, _ORDERLY = struct.pack("ii", 1, 0), struct.pack("ii", 0, 0)
+
+log = structlog.get_logger()
+
+
+class Connections:
+    """At a limit the stalest connection goes, so idle ones cannot keep a live sender out."""
+
+    def __init__(self, sink: Sink, limit: int) -> None:
+        self._limit = limit
+        self._sink = sink
+        self._silent: OrderedDict[Connection, None] = OrderedDict()
+        self._talking: OrderedDict[Connection, None] = OrderedDict()
+        self._holding: OrderedDict[Connection, int] = OrderedDict()
+        self._held_bytes = 0
+
+    def add(self, connection: "Connection") -> None:
+        if len(self._silent) + len(self._talking) >= self._limit:
+            self.evict()
+        self._silent[connection] = None
+
+    def heard(self, connection: "Connection", finished_a_message: bool, held_bytes: int) -> None:
+        self._held_bytes += held_bytes - self._holding.get(connection, 0)
+        if finished_a_message:
+            self._silent.pop(connection, None)
+            self._talking[connection] = None
+            self._talking.move_to_end(connection)
+        if finished_a_message or not held_bytes:
+            self._holding.pop(connection, None)
+        if held_bytes:
+            self._holding[connection] = held_bytes
+        while self._held_bytes > MAX_HELD_BYTES:
+            self.evict(next(iter(self._holding)))
+
+    def evict(self, connection: "Connection | None" = None) -> None:
+        if connection := connection or next(iter(self._silent or self._talking), None):
+            self._sink.drop("connection_limit")
+            connection.close()
+
+    def remove(self, connection: "Connection") -> None:
+        self._silent.pop(connection, None)
+        self._talking.pop(connection, None)
+        self._held_bytes -= self._holding.pop(connection, 0)
+
+    def say_goodbye(self) -> None:
+        for connection in [*self._silent, *self._talking]:
+            connection.say_goodbye()
+
+    def close_all(self) -> None:
+        for connection in [*self._silent, *self._talking]:
+            connection.close()
+
+
+class Connection:
+    """Reads its socket itself: the event loop's TLS keeps buffers of half a MiB for each connection."""
+
+    def __init__(
+        self,
+        listener: Listener,
+        peer: Peer,
+        sink: Sink,
+        sorter: Sorter,
+        among: Connections,
+        accepted: socket.socket,
+    ) -> None:
+        self._listener = listener
+        self._peer = peer
+        self._sink = sink
+        self._sorter = sorter
+        self._among = among
+        self._socket = accepted
+        self._framer = Framer()
+        self._last_header: syslog.Fields = ()
+        self._loop = asyncio.get_running_loop()
+        self._handshake_timer: asyncio.TimerHandle | None = None
+        if isinstance(accepted, ssl.SSLSocket):
+            self._handshake_timer = self._loop.call_later(HANDSHAKE_SECONDS, self.close)
+        accepted.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET)
+        self._loop.add_reader(accepted.fileno(), self._on_ready)
+
+    def say_goodbye(self) -> None:
+        """The sender sees the connection end, and keeps its next messages. We read on what is on its way."""
+        with suppress(OSError):
+            # An SSLSocket's own method would stop decrypting.
+            socket.socket.shutdown(self._socket, socket.SHUT_WR)
+
+    def close(self) -> None:
+        if self._handshake_timer:
+            self._handshake_timer.cancel()
+        self._loop.remove_reader(self._socket.fileno())
+        self._loop.remove_writer(self._socket.fileno())
+        self._socket.close()
+        self._among.remove(self)
+        rest, torn = self._framer.finish()
+        if torn:
+            self._sink.drop("syslog_malformed")
+        if rest:
+            self._sorter.add(self._peer, [rest], self._last_header)
+
+    def _on_ready(self) -> None:
+        """One turn's worth, so that a flood starves nobody."""
+        data, has_ended, held_by_tls = b"", False, 0
+        try:
+            self._shake_hands()
+            # Looking first tells a socket with nothing in it from one with half a TLS record.
+            while len(data) < _READ_BYTES and socket.socket.recv(self._socket, 1, socket.MSG_PEEK):
+                if not (more := self._socket.recv(_READ_BYTES)):
+                    break
+                data += more
+            has_ended = len(data) < _READ_BYTES
+        except BlockingIOError:
+            pass
+        except (ssl.SSLWantReadError, ssl.SSLWantWriteError) as error:
+            held_by_tls = _HANDSHAKE_BYTES if self._handshake_timer else _RECORD_BYTES
+            if isinstance(error, ssl.SSLWantWriteError):
+                self._loop.add_writer(self._socket.fileno(), self._on_writable)
+        except OSError as error:
+            self._report_if_handshake(error)
+            has_ended = True
+        self._take(data, held_by_tls)
+        if has_ended and self._socket.fileno() >= 0:
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _ORDERLY)
+            self.close()
+
+    def _on_writable(self) -> None:
+        self._loop.remove_writer(self._socket.fileno())
+        self._on_ready()
+
+    def _shake_hands(self) -> None:
+        if self._handshake_timer and isinstance(self._socket, ssl.SSLSocket):
+            self._socket.do_handshake()
+            self._handshake_timer.cancel()
+            self._handshake_timer = self._listener.problem = None
+
+    def _report_if_handshake(self, error: OSError) -> None:
+        # A probe that connects and hangs up is no news.
+        is_refusal = isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError)
+        if self._handshake_timer and is_refusal:
+            cause = getattr(error, "reason", None)
+            if not self._listener.problem:
+                log.warning("a TLS handshake failed", peer=self._peer.host, cause=cause)
+            self._listener.problem = f"The TLS handshake with {self._peer.host} failed: {cause}"
+            self._sink.drop("tls_handshake")
+
+    def _take(self, data: bytes, held_by_tls: int) -> None:
+        if data:
+            self._listener.tally.add(len(data))
+        messages = self._framer.feed(data)
+        if self._framer.too_long:
+            self._sink.drop("syslog_too_long", self._framer.too_long)
+            self._framer.too_long = 0
+        self._last_header = self._sorter.add(self._peer, messages, self._last_header)
+        self._among.heard(self, bool(messages), self._framer.held_bytes + held_by_tls)
