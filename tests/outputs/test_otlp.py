@@ -8,7 +8,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Status
 
 from tests.support import logs
 from tests.support.exporter import exporter
-from tests.support.otlp import attributes, receiver, rotel, silent_port
+from tests.support.otlp import attributes, rotel, silent_port
 from tests.support.outputs import build, served
 from tests.support.processes import TRTEXPORTER, eventually, free_port, running, trtexporter
 from tests.support.scrape import Scrape
@@ -19,13 +19,6 @@ from trtexporter.results import ModelLoad, Phase
 PROTOCOLS = ["http/protobuf", "grpc"]
 ENDPOINT = "OTEL_EXPORTER_OTLP_ENDPOINT"
 TRACE, PARENT = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
-
-
-@pytest.fixture
-def collector(monkeypatch):
-    with receiver() as server:
-        monkeypatch.setenv(ENDPOINT, server.url)
-        yield server
 
 
 def samples_of(push):

@@ -11,20 +11,13 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 )
 
 from tests.support import logs
-from tests.support.otlp import grpc_receiver, receiver
+from tests.support.otlp import grpc_receiver
 from tests.support.outputs import build, served
 from tests.support.processes import eventually, trtexporter
 from tests.support.scrape import Scrape
 from tests.support.serving import serving
 
 ENDPOINT = "OTEL_EXPORTER_OTLP_ENDPOINT"
-
-
-@pytest.fixture
-def collector(monkeypatch):
-    with receiver() as server:
-        monkeypatch.setenv(ENDPOINT, server.url)
-        yield server
 
 
 def partial_success(rejected):
