@@ -53,6 +53,21 @@ tests:
               summary: trtexporter on nano-1 is 5MB behind on /logs/*.log
               runbook: docs/runbook.md#tensorrtexporterbehind
 
+  - name: an echo that stays behind fires, and a burst does not
+    interval: 1m
+    input_series:
+      - series: trtexporter_echo_behind_bytes{instance="triton-0"}
+        values: 5000000+0x3 0 5000000+0x12
+    alert_rule_test:
+      - {alertname: TensorRTExporterEchoStalled, eval_time: 12m, exp_alerts: []}
+      - alertname: TensorRTExporterEchoStalled
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: triton-0}
+            exp_annotations:
+              summary: trtexporter on triton-0 has 5MB of log waiting for its standard output
+              runbook: docs/runbook.md#tensorrtexporterechostalled
+
   - name: state that stays unsaved fires, and one failed save does not
     interval: 1m
     input_series:

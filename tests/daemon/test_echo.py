@@ -107,16 +107,19 @@ def test_counting_goes_on_in_a_stall_and_the_echo_misses_nothing(tmp_path, log, 
         log.write_text(text := burst(100_000))
         server.wait_for_builds(1)
         assert log.read_text().endswith(text[1 << 20 :])
+        eventually(lambda: server.total("trtexporter_echo_behind_bytes") > len(text) - (1 << 20))
         with collected(server.process.stdout) as echoed:
             eventually(lambda: len(echoed) >= len(text) and used(log) < 1 << 20)
             assert (server.dropped(), server.stop()) == ({}, 0)
     assert echoed == text.encode()
 
 
-@pytest.mark.parametrize("is_rotated", [False, True])
-def test_after_a_restart_in_a_stall_the_echo_goes_on_where_it_stopped(tmp_path, log, sidecar, is_rotated):
+@pytest.mark.parametrize(("is_rotated", "newline"), [(False, "x\n"), (True, "x\n"), (False, "x")])
+def test_after_a_restart_in_a_stall_the_echo_goes_on_where_it_stopped(
+    tmp_path, log, sidecar, is_rotated, newline
+):
     with serving(tmp_path, *sidecar, stdout=subprocess.PIPE) as server:
-        log.write_text(text := burst(20_000))
+        log.write_text(text := burst(20_000).replace("x\n", newline, 19_000))
         server.wait_for_builds(1)
         stop_without_waiting(server)
         before = server.process.stdout.read().decode()

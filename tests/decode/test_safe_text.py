@@ -19,6 +19,12 @@ FORMS = [
     '{"client_secret": "§", "apiKey":"§"}',
     r"\"access_token\": \"§\"",
     "password: §",
+    "password:§ and password : §",
+    """{"encryption_key": "§", "auth": "§"} {'NGC_KEY': '§', 'hf_token': b'§'} ('token', '§')""",
+    "--encryptionKey=§ PGPASS=§ SECRET_KEY_BASE=§",
+    "Ocp-Apim-Subscription-Key: §",
+    "tao-converter -k '§' --token\t§",
+    "https://example.org/m%3FX-Amz-Signature%3D§",
     "Invalid token: § for user",
     "sent Bearer § twice",
     "curl -u ann:§ https://example.org",
@@ -49,6 +55,8 @@ EXAMPLES = [
     ('--password "two words" --fp16', '--password "[redacted]" --fp16'),
     ("Authorization: Basic YW5uOg== was sent", "Authorization: [redacted] was sent"),
     ("headers={'Authorization': 'Bearer a1'}", "headers={'Authorization': '[redacted]'}"),
+    ("https://example.org/m?download&code=a1", "https://example.org/m?[redacted]"),
+    ("--password=none-a1", "--password=[redacted]"),
     ("Cookie: a=1; session=abc", "Cookie: [redacted]"),
 ]
 
@@ -77,6 +85,8 @@ def test_a_credential_goes_and_the_rest_stays(line, redacted):
         "http://localhost:8000/v2/models/a@1 and grpc://10.0.0.1:8001",
         "Is the file there? x=1",
         r"--onnx=\\?\C:\nets\task-specific-segmentation-network.onnx",
+        "--onnx=sk-resnext50-32x4d-imagenet.onnx --saveEngine=hf_distilbertbaseuncased.plan",
+        "/decoder/token: OutOfMemory",
         "the bearer of bad news",
     ],
 )

@@ -1,6 +1,5 @@
 import asyncio
 import os
-import select
 
 from trtexporter.inputs.echo import MAX_QUEUED_BYTES, Echo
 from trtexporter.inputs.outlet import Outlet
@@ -31,9 +30,18 @@ def test_an_offer_says_exactly_how_many_whole_lines_a_full_pipe_took():
     taken = outlet.offer("a", lines)
     assert (outlet.offer("b", b"more\n"), lines[taken - 1 : taken]) == (0, b"\n")
     assert os.read(reader, len(lines)) == lines[:taken]
+    os.close(reader)
+    os.close(writer)
+
+
+def test_a_line_that_did_not_fit_is_finished_before_another_source_writes():
+    reader, writer = os.pipe()
+    outlet, line = Outlet(writer), b"x" * 100_000 + b"\n"
+    taken = outlet.offer("a", line)
+    assert os.read(reader, len(line)) == line[:taken] != line
     outlet.wait_for_room(0)
-    long_line = b"x" * 2 * select.PIPE_BUF
-    assert (outlet.offer("a", long_line), outlet.offer("b", b"more\n")) == (len(long_line), 5)
-    assert os.read(reader, len(lines)) == long_line + b"\nmore\n"
+    offers = [("b", b"early\n"), ("a", line[taken:]), ("b", b"no newline"), ("a", b"last\n")]
+    assert [outlet.offer(*each) for each in offers] == [0, len(line) - taken, 10, 5]
+    assert os.read(reader, len(line)) == line[taken:] + b"no newline\nlast\n"
     os.close(reader)
     os.close(writer)

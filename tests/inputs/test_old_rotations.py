@@ -4,6 +4,7 @@ import gzip
 import os
 import random
 import tracemalloc
+from contextlib import suppress
 
 import pytest
 from msgspec.structs import replace
@@ -130,6 +131,36 @@ def test_a_log_that_is_rotated_and_gzipped_while_we_are_down_is_read_on(follow, 
     written += "read before\n" + write_rotated(log, clock, "bcd", rotate)
     follower.restart()
     assert (follower.catch_up().texts(), follower.sink.drops) == ({str(log.path): written}, {})
+
+
+def rotate_as_docker(log, clock):
+    """With `compress`. The mtime is that of the gzipping."""
+    for number in range(5, 0, -1):
+        with suppress(FileNotFoundError):
+            os.rename(f"{log.path}.{number}.gz", f"{log.path}.{number + 1}.gz")  # noqa: PTH104
+    log.rotate()
+    compress(log.rotations.pop(), clock.advance(0.1))
+
+
+@pytest.mark.parametrize(
+    ("name", "rotate"), [("ab-json.log", rotate_as_docker), ("a.log", rotate_as_logrotate)]
+)
+def test_rotations_that_are_gzipped_between_two_looks_are_read(follow, writer, clock, name, rotate):
+    log, follower, written = writer(name), follow(), ""
+    for names in ("a", "bc", "def"):
+        written += write_rotated(log, clock, names, rotate)
+        assert follower.catch_up().texts() == {str(log.path): written}
+
+
+def test_a_log_that_was_empty_when_we_stopped_is_found_among_its_gzipped_rotations(follow, writer, clock):
+    log, follower = writer(), follow()
+    written = write_rotated(log, clock, "a", rotate_as_logrotate)
+    follower.catch_up()
+    follower.catch_up(after=60)
+    follower.stop()
+    written += write_rotated(log, clock, "bc", rotate_as_logrotate)
+    follower.restart()
+    assert follower.catch_up().texts() == {str(log.path): written}
 
 
 def test_a_place_that_an_earlier_release_saved_is_found_in_a_gzipped_rotation(follow, writer, clock):

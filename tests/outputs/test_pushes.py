@@ -80,6 +80,14 @@ def test_a_push_that_is_refused_or_redirected_is_reported_and_not_repeated(statu
     assert (job.returncode, str(status) in job.stderr, len(server.requests)) == (0, True, 1)
 
 
+def test_a_login_page_is_no_delivery():
+    with receiver() as server:
+        server.status, server.answer_headers = 202, {"Content-Type": "text/html"}
+        server.answers = {f"/metrics/job/trtexporter/instance/{socket.gethostname()}": b"<html>Log in"}
+        job = trtexporter("run", "--listen=off", f"--pushgateway={server.url}", "true")
+    assert "a web page" in job.stderr
+
+
 def test_the_last_push_does_not_wait_for_one_that_hangs(monkeypatch):
     monkeypatch.setattr(Pushgateway, "interval", 0.01)
     with receiver() as server:

@@ -5,6 +5,7 @@ The writers keep to what is promised: a file is overwritten or deleted only once
 
 import gzip
 import random
+import shutil
 from collections import Counter
 from functools import cache
 from itertools import count
@@ -188,7 +189,9 @@ class Story:
         self._catch_up_and_save()
         while producer.writer.rotations:
             old = producer.writer.rotations.pop()
-            old.with_name(f"{old.name}.gz").write_bytes(gzip.compress(old.read_bytes()))
+            packed = old.with_name(f"{old.name}.gz")
+            packed.write_bytes(gzip.compress(old.read_bytes()))
+            shutil.copystat(old, packed)
             old.unlink()
 
     def _catch_up_and_save(self):

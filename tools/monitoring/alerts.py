@@ -223,6 +223,14 @@ _EXPORTER_HEALTH = (
         wait="10m",
     ),
     Alert(
+        "TensorRTExporterEchoStalled",
+        f"{select(catalogue.ECHO_BEHIND)} > {promql.BEHIND_BYTES}",
+        f"{_EXPORTER} has {{{{ $value | humanize }}}}B of log waiting for its standard output",
+        "More than 1 MB waits for `--echo`. In a sidecar, `kubectl logs` lags and the shared file grows.",
+        ("Check what reads the exporter's standard output: in a pod, the container runtime and its disk.",),
+        wait="10m",
+    ),
+    Alert(
         "TensorRTExporterStateAtRisk",
         f"{select(catalogue.SNAPSHOT_OK)} == 0",
         f"{_EXPORTER} cannot save its state, or has lost it",

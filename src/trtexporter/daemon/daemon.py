@@ -154,8 +154,9 @@ class Daemon:
     async def _finish_echo(self, echoing: asyncio.Task[None]) -> None:
         while not (await asyncio.wait([echoing], timeout=1))[0]:
             if self._hurrying.is_set() or time.monotonic() > self._echo_until:
-                log.warning("stopping before everything was echoed")
                 echoing.cancel()
+        if unechoed := self._inputs.unechoed_bytes:
+            log.warning("stopping before everything was echoed", unechoed_bytes=unechoed)
         if self._inputs.files.echo:
             await self._publisher.save()
 

@@ -11,17 +11,24 @@ _QUOTE = r"""\\?["']"""
 # A backslash may begin a JSON escape that ends the value.
 _CHARACTER = r"""(?:[^\s"'\\]|\\(?![nrt"'])|["'](?=\w))"""
 _QUOTED = r"""(?<=")(?:[^"\\]|\\(?!"))+|(?<=')[^']+"""
-_VALUE = rf"""(?:{_QUOTE})?(?P<secret>{_QUOTED}|(?!["']|(?:none|null|true|false)\b){_CHARACTER}+)"""
+_NO_VALUE = r"""(?:none|null|true|false)(?![^\s,;)\]}"'\\])"""
+_VALUE = rf"""(?:b?{_QUOTE})?(?P<secret>{_QUOTED}|(?!["']|{_NO_VALUE}){_CHARACTER}+)"""
 
 # How the name of a credential ends. The vaguer names also stand in sentences, and in the names of tensors.
+_PASSWORD = "pass(?:word|wd|phrase)"
 _SURE_NAME = (
-    r"pass(?:word|wd|phrase)|secret|credentials?"
+    rf"{_PASSWORD}|secret|credentials?"
     r"|(?:api|access|secret|private|license|account|model)[-_ ]?key|(?:auth|access|api|hf|hub)[-_ ]?token"
 )
-_VAGUE_NAME = "token|signature"
-_ANY_NAME = rf"{_SURE_NAME}|{_VAGUE_NAME}|(?<![a-z/])(?:key|sig|auth|pass|pwd)"
+_VAGUE_NAME = "token|signature|[-_]key"
+# As a word of its own, in any way of joining words: not `bypass`, nor the folder `/key=1`.
+_SHORT_NAME = r"(?-i:(?<![a-z/])|(?=[A-Z]))(?:key|sig|auth|pass|pwd)"
+_ANY_NAME = rf"{_SURE_NAME}|{_VAGUE_NAME}|{_SHORT_NAME}"
 _IN_NAMES = ("pass", "secret", "credential", "key", "token", "sig", "auth", "pwd")
 _NO_SENTENCE = r"(?!(?-i:[A-Za-z][a-z]{0,14})[,.:]? )"
+_NO_WORD = rf"(?=(?:{_QUOTE})?\w\S{{7}})(?=\S{{0,15}}\d|\S{{16}})"
+# A model's name may begin as a token does, but is short and seldom has capitals.
+_RANDOM = r"(?=[\w-]{0,16}[a-z\d]{30}|[\w-]{0,64}(?-i:[A-Z]))"
 
 
 class _Form(NamedTuple):
@@ -36,18 +43,21 @@ _FORMS = (
     _Form(("//", "\\/"), r""":\\?/\\?/(?P<secret>[^\s/"]+)@"""),
     _Form(("://",), r"""://(?P<secret>[\w.%+-]{0,128}:(?!\d{1,5}\b|/)(?:[^\s"@]{1,256}(?=@)|[^\s"@/]+\Z))"""),
     # A signed URL's query, whatever its parameters are called
-    _Form(("?",), r"""\?(?P<secret>[\w.%-]+=(?:[^\s"']*[^\s"'\\:,.;)])?)"""),
-    # HF_TOKEN=VALUE, --key=VALUE
-    _Form(_IN_NAMES, rf"(?:{_ANY_NAME})(?:=| = )(?![=\s]){_VALUE}"),
+    _Form(("?",), r"""\?(?P<secret>[\w.%&-]+=(?:[^\s"']*[^\s"'\\:,.;)])?)"""),
+    # HF_TOKEN=VALUE, --key=VALUE, Signature%3DVALUE
+    _Form(_IN_NAMES, rf"(?:{_ANY_NAME})(?:=| = |%\dD)(?![=\s]){_VALUE}"),
+    _Form(("secret_", "token_", "password_"), rf"(?-i:(?:SECRET|TOKEN|PASSWORD)_[A-Z_\d]{{1,40}})={_VALUE}"),
     # --token VALUE, and ['--token', 'VALUE'] as Python prints a command
     _Form(
         _IN_NAMES,
-        rf"(?<![\w-])--?[\w.-]{{0,40}}?(?:{_ANY_NAME})(?:{_QUOTE},)? +(?!(?:{_QUOTE})?-){_VALUE}",
+        rf"(?<![\w-])--?[\w.-]{{0,40}}?(?:{_ANY_NAME})(?:{_QUOTE},)?[ \t]+(?![ \t]|(?:{_QUOTE})?-){_VALUE}",
     ),
-    # "password": "VALUE", and password: VALUE
-    _Form(_IN_NAMES, rf"(?:{_SURE_NAME}|{_VAGUE_NAME}){_QUOTE}: ?{_QUOTE}(?P<secret>{_QUOTED})"),
-    _Form(_IN_NAMES, rf"(?:{_SURE_NAME}): +{_NO_SENTENCE}{_VALUE}"),
-    _Form(_IN_NAMES, rf"(?:{_VAGUE_NAME}): +{_NO_SENTENCE}(?=(?:{_QUOTE})?\w\S{{7}}){_VALUE}"),
+    # "password": "VALUE", ('token', 'VALUE') and password: VALUE
+    _Form(_IN_NAMES, rf"(?:{_ANY_NAME}){_QUOTE} ?: ?b?{_QUOTE}(?P<secret>{_QUOTED})"),
+    _Form(_IN_NAMES, rf"\('[\w-]{{0,40}}?(?:{_SURE_NAME}|token)', b?'(?P<secret>[^']+)"),
+    _Form(_IN_NAMES, rf"(?:{_SURE_NAME}) ?: +{_NO_SENTENCE}{_VALUE}"),
+    _Form(("pass",), rf"{_PASSWORD}:(?!\d{{1,3}}\b){_VALUE}"),
+    _Form(_IN_NAMES, rf"(?:{_VAGUE_NAME}): +{_NO_WORD}{_VALUE}"),
     # HTTP headers
     _Form(("bearer",), r"\bbearer +(?![a-z]{1,15}\b)(?P<secret>[\w.~+/=-]+)"),
     _Form(
@@ -57,12 +67,13 @@ _FORMS = (
     _Form(("cookie",), rf"""cookie(?:{_QUOTE})?: ?(?:{_QUOTE})?(?P<secret>[\w.-]{{1,64}}=[^"'\\]+)"""),
     # curl -u user:PASSWORD, and TAO's -k KEY
     _Form((" -u ", " --user"), rf""" (?:-u|--user)[ =]["']?[^\s:]{{1,128}}:(?P<secret>{_CHARACTER}+)"""),
-    _Form((" -k ",), r" -k +(?P<secret>\w[\w+/=-]{5,})(?![\w+/=:.-])"),
+    _Form((" -k ",), r""" -k +["']?(?P<secret>\w[\w+/=-]{5,})(?![\w+/=:.-])"""),
     # Tokens that say who issued them: Hugging Face, NGC, GitHub, GitLab, OpenAI, Slack, AWS, Google; JWTs
-    _Form(("hf_",), r"\bhf_(?P<secret>[a-z\d]{20,})"),
+    _Form(("hf_",), rf"\bhf_{_RANDOM}(?P<secret>[a-z\d]{{20,}})"),
+    _Form(("sk-",), rf"(?<![\w-])sk-{_RANDOM}(?P<secret>[\w-]{{20,}})"),
     _Form(
-        ("nvapi-", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "sk-", "xox"),
-        r"(?<![\w-])(?:nvapi-|gh[posu]_|github_pat_|glpat-|sk-|xox[abp]-)(?P<secret>[\w-]{20,})",
+        ("nvapi-", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xox"),
+        r"(?<![\w-])(?:nvapi-|gh[posu]_|github_pat_|glpat-|xox[abp]-)(?P<secret>[\w-]{20,})",
     ),
     _Form(("akia", "asia", "aiza"), r"\b(?-i:AKIA|ASIA|AIza)(?P<secret>(?-i:[A-Z\d]{16}\b)|[\w-]{35,})"),
     _Form(("eyj",), r"(?<![\w.-])(?-i:eyJ)(?P<secret>[\w-]{8,}\.[\w.-]{8,})"),

@@ -23,6 +23,10 @@ class Echo:
         self._written = 0
         threading.Thread(target=self._work, name="echo", daemon=True).start()
 
+    @property
+    def behind_bytes(self) -> int:
+        return self._queued - self._written
+
     def write(self, key: str, data: bytes) -> bool:
         """False if there was no room, or standard output is broken."""
         if key != "stdin":
@@ -45,7 +49,7 @@ class Echo:
         await self._wait_until_at_most(0)
 
     def _put(self, key: str, data: bytes) -> bool:
-        if self._queued - self._written > MAX_QUEUED_BYTES:
+        if self.behind_bytes > MAX_QUEUED_BYTES:
             return False
         if data:
             self._queued += len(data)
@@ -54,7 +58,7 @@ class Echo:
 
     async def _wait_until_at_most(self, size: int) -> None:
         pause = 0.001
-        while self._queued - self._written > size:
+        while self.behind_bytes > size:
             await asyncio.sleep(pause := min(2 * pause, 0.1))
 
     def _work(self) -> None:

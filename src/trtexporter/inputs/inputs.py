@@ -50,6 +50,10 @@ class Inputs:
     def caught_up(self) -> bool:
         return all(source.caught_up for source in (*self.all, self.files.echo) if source)
 
+    @property
+    def unechoed_bytes(self) -> int:
+        return sum(echo.behind_bytes for echo in (self.echo, self.files.echo) if echo)
+
     def health(self) -> tuple[InputHealth, ...]:
         return tuple(health for source in self.all for health in source.health())
 

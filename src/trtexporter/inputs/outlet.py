@@ -3,10 +3,12 @@
 import os
 import select
 import threading
+import time
 
 import structlog
 
 _MOMENT_SECONDS = 0.02
+_RESERVED_SECONDS = 1
 
 log = structlog.get_logger()
 
@@ -20,6 +22,8 @@ class Outlet:
         self._descriptor = descriptor
         self._lock = threading.Lock()
         self._in_mid_line: str | None = None
+        self._reserved_until = 0.0
+        """A line that did not fit has so long to be finished before another source may write."""
 
     def write(self, key: str, data: bytes) -> bool:
         """Waits for as long as it takes. False if the data could not be written."""
@@ -27,22 +31,24 @@ class Outlet:
             return self._write(key, data)
 
     def offer(self, key: str, lines: bytes) -> int:
-        """How many bytes were written before there was no more room: whole lines, or all.
+        """How many bytes were written before there was no more room.
 
-        A pipe that has any room takes PIPE_BUF bytes at once, so only a longer line can make this wait.
+        A pipe with any room takes PIPE_BUF bytes without waiting, so only a longer line is ever cut short.
         """
-        taken = 0
+        if self._in_mid_line not in (None, key) and time.monotonic() < self._reserved_until:
+            return 0
+        taken, most = 0, select.PIPE_BUF - 1
         while taken < len(lines) and not self.is_full:
-            end = lines.rfind(b"\n", taken, taken + select.PIPE_BUF) + 1
-            end = end or lines.find(b"\n", taken) + 1 or len(lines)
+            end = lines.rfind(b"\n", taken, taken + most) + 1 or min(taken + most, len(lines))
             if self._has_room(_MOMENT_SECONDS) and self.write(key, lines[taken:end]):
-                taken = end
+                taken, self._reserved_until = end, 0
             else:
                 self.is_full = True
         return taken
 
     def wait_for_room(self, seconds: float) -> None:
-        self.is_full = not self._has_room(seconds)
+        if self.is_full and self._has_room(seconds):
+            self.is_full, self._reserved_until = False, time.monotonic() + _RESERVED_SECONDS
 
     def _has_room(self, seconds: float) -> bool:
         return bool(select.select([], [self._descriptor], [], seconds)[1])

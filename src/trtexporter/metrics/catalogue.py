@@ -180,6 +180,7 @@ INPUT_FILES = _gauge(
     ("input", "state"),
     "Files of a glob: matched, active (written to lately) and unreadable.",
 )
+ECHO_BEHIND = _gauge("trtexporter_echo_behind_bytes", (), "With --echo, bytes that wait for standard output.")
 STREAMS = _gauge(
     "trtexporter_streams", ("state",), "Open streams: active, or dormant until they show a known producer."
 )

@@ -152,6 +152,15 @@ groups:
       summary: trtexporter on {{ or $labels.node $labels.instance }} is {{ $value | humanize }}B behind on {{ $labels.input
         }}
       runbook: docs/runbook.md#tensorrtexporterbehind
+  - alert: TensorRTExporterEchoStalled
+    expr: trtexporter_echo_behind_bytes > 1000000
+    for: 10m
+    labels:
+      severity: warning
+    annotations:
+      summary: trtexporter on {{ or $labels.node $labels.instance }} has {{ $value | humanize }}B of log waiting
+        for its standard output
+      runbook: docs/runbook.md#tensorrtexporterechostalled
   - alert: TensorRTExporterStateAtRisk
     expr: trtexporter_snapshot_ok == 0
     for: 5m

@@ -27,9 +27,11 @@ class FileEcho(Input):
     ) -> None:
         self.caught_up = False
         self.book = PositionBook(saved)
+        self.behind_bytes = 0
         self._outlet = outlet
         self._reader = Reader(globs, saved, from_end=from_end, take=self._take)
         self._is_ending = False
+        self._was_refused = False
         self._news = asyncio.Event()
         self._resting = asyncio.Event()
 
@@ -45,9 +47,9 @@ class FileEcho(Input):
         waking = asyncio.create_task(stopping.wait())
         waking.add_done_callback(lambda _: self._news.set())
         while True:
-            self._is_ending = stopping.is_set()
+            self._is_ending, self._was_refused = stopping.is_set(), False
             self._news.clear()
-            more = await self._pass(worker, sink)
+            more = await self._pass(worker, sink) or (self._was_refused and not outlet.problem)
             self.caught_up = True
             if outlet.is_full and not outlet.problem:
                 await worker.run(lambda: outlet.wait_for_room(_MOMENT_SECONDS))
@@ -78,11 +80,14 @@ class FileEcho(Input):
 
     def _note(self, batch: Batch, sink: Sink) -> None:
         self.book.update(batch.followed, batch.finished, batch.searched_at)
+        self.behind_bytes = sum(each.behind_bytes for each in (batch.health or {}).values())
         for _ in range(batch.drops.count("file_lost")):
             sink.drop("output_lost")
 
     def _take(self, key: str, data: bytes, may_go_on: bool) -> int:
-        whole_lines = data[: data.rfind(b"\n") + 1]
-        return self._outlet.offer(
-            key, whole_lines if may_go_on and not self._is_ending else whole_lines or data
-        )
+        offered = data[: data.rfind(b"\n") + 1]
+        if not offered and (self._is_ending or not may_go_on):
+            offered = data
+        taken = self._outlet.offer(key, offered)
+        self._was_refused |= taken < len(offered)
+        return taken

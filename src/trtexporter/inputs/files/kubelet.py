@@ -14,7 +14,6 @@ from trtexporter.inputs.files.globs import status_of
 from trtexporter.inputs.files.lineage import Lineage
 from trtexporter.inputs.files.logfile import LogFile
 from trtexporter.inputs.files.names import rotation_date
-from trtexporter.state.positions import HEAD_BYTES
 
 
 class KubeletLineage(Lineage):
@@ -81,7 +80,7 @@ class KubeletLineage(Lineage):
             found := self._first_rotation_after(file.cursor.after)
         ):
             with found:
-                if found.read(0, HEAD_BYTES) == file.read(0, HEAD_BYTES):
+                if found.begins_like(file):
                     return rotation_date(found.location)
         return file.cursor.after
 

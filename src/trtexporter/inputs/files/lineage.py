@@ -7,7 +7,7 @@ from trtexporter.inputs.files.decision import Whereabouts
 from trtexporter.inputs.files.globs import status_of
 from trtexporter.inputs.files.ledger import Ledger, is_same_file
 from trtexporter.inputs.files.logfile import LogFile, is_regular
-from trtexporter.inputs.files.names import age_rank, rotated_from
+from trtexporter.inputs.files.names import OLDEST_RANK, age_rank, is_container_log, rotated_from
 from trtexporter.inputs.files.neighbours import Age, Neighbours, age
 from trtexporter.state.positions import HEAD_BYTES, Cursor
 
@@ -63,7 +63,7 @@ class Lineage:
         """The file was cut or overwritten, so its copies go before it. Says if one of them has our place."""
         copy = self._neighbours.copy_of(file, self.real_path)
         since = age(copy) if copy else (file.cursor.mtime_ns, age_rank(self.real_path))
-        missed = self._missed(since, file)
+        missed = self._missed(since if file.cursor.offset else self._age_by_mtime(file), file)
         older = [other for other in self._neighbours.derived_from(self.real_path) if age(other) <= since]
         self._insert(self.files.index(file), [copy, *missed] if copy else missed)
         # Among these is the copy itself, if we read on between the copy and the cut.
@@ -177,11 +177,20 @@ class Lineage:
             file.status().st_size if file.is_open else file.cursor.size for file in later
         )
 
+    def _age_by_mtime(self, file: LogFile) -> Age:
+        """With no name to go by. logrotate and gzip keep a file's mtime; container runtimes do not."""
+        if is_container_log(self.real_path):
+            return file.cursor.mtime_ns, age_rank(self.real_path)
+        return file.cursor.mtime_ns + 1, OLDEST_RANK
+
     def _age_now(self, file: LogFile) -> Age:
         if self.whereabouts[file] is Whereabouts.LOST:
-            return file.cursor.mtime_ns, age_rank(self.real_path)
-        # A deleted file's last name tells nothing of the names that rotation has given out since.
-        name = self.real_path if self.whereabouts[file] is Whereabouts.AWAY else file.location
+            return self._age_by_mtime(file)
+        name = file.location
+        if self.whereabouts[file] is Whereabouts.AWAY:
+            # Its last name tells nothing of the names that rotation has given out since.
+            gzipped = self._neighbours.gzipped_form_of(file, self.real_path)
+            name = gzipped.location if gzipped else self.real_path
         return file.status().st_mtime_ns, age_rank(name)
 
     @staticmethod

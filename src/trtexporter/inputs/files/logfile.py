@@ -125,6 +125,9 @@ class LogFile:
         """Whether these are the bytes that the cursor has passed over."""
         return self._surroundings(cursor) is not None
 
+    def begins_like(self, other: "LogFile") -> bool:
+        return self.read(0, HEAD_BYTES) == other.read(0, HEAD_BYTES)
+
     def is_start_of(self, other: "LogFile") -> bool:
         """A copy is gzipped only after its original has been cut."""
         return not self.is_gzipped and other.holds(self.cursor_at(self.cursor.size))

@@ -7,6 +7,9 @@ _POD_LOG = re.compile(r"(.*/[^/_]+_[^/_]+_[0-9a-f-]+/[^/]+)/(\d+)\.log", re.DOTA
 _KUBELET_DATE = re.compile(r"\.log\.(\d{8}-\d{6})(?:\.gz)?$")
 _COPY_MARK = r"(?:\.\d+|[.-]\d{8}[\d_T-]*)"
 
+OLDEST_RANK = (-(10**6), "")
+"""Below every `age_rank`."""
+
 
 def rotated_from(path: str) -> str | None:
     """`app.log` for `app.log.1`, `app.log-20260101` and `app.log.20260101-120000`, gzipped or not."""

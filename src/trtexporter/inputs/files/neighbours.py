@@ -82,6 +82,17 @@ class Neighbours:
                     return other
         return None
 
+    def gzipped_form_of(self, file: LogFile, path: str) -> LogFile | None:
+        """For a file that has been deleted while we hold it open. Of several that begin alike, the newest."""
+        for other in reversed(self.unread_rotations(path)):
+            with other:
+                is_candidate = (
+                    other.is_gzipped and other.cursor.mtime_ns + _ROUNDING_NS >= file.cursor.mtime_ns
+                )
+                if is_candidate and other.begins_like(file):
+                    return other
+        return None
+
     def unread_rotations(self, path: str) -> list[LogFile]:
         """But a gzipped one may have been read before, under another inode."""
         return [

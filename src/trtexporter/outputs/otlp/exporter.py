@@ -22,7 +22,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from trtexporter.errors import SetupError
 from trtexporter.outputs.otlp import environment
 from trtexporter.outputs.otlp.environment import Signal
-from trtexporter.outputs.push.pusher import PushError, UnavailableError
+from trtexporter.outputs.push.pusher import PushError, UnavailableError, refuse_a_web_page
 
 _CLASSES = {"METRICS": "metric_exporter.OTLPMetricExporter", "TRACES": "trace_exporter.OTLPSpanExporter"}
 _ANSWERS: dict[Signal, Any] = {"METRICS": ExportMetricsServiceResponse, "TRACES": ExportTraceServiceResponse}
@@ -126,8 +126,7 @@ def _check_status(response: requests.Response) -> None:
     if response.status_code >= 300:
         # Following it would hand the credentials in our headers to whoever it names.
         raise PushError(f"{status}: set the endpoint to {response.headers.get('Location')}")
-    if response.content.lstrip()[:1] == b"<" and "html" in response.headers.get("Content-Type", ""):
-        raise PushError("the endpoint answers with a web page, so it is no OTLP receiver")
+    refuse_a_web_page(response.headers.get("Content-Type", ""), response.content)
 
 
 def _watching_grpc(kind: type, push: _Push) -> Callable[..., Any]:

@@ -1,18 +1,20 @@
 """For what nothing scrapes: a Pushgateway, or a file for node_exporter's textfile collector."""
 
+import base64
 import os
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.parse import unquote, urlsplit
+from urllib.request import Request, urlopen
 
 from prometheus_client import push_to_gateway, write_to_textfile
-from prometheus_client.exposition import basic_auth_handler
 
 from trtexporter.errors import SetupError
 from trtexporter.outputs.collector import ViewCollector
-from trtexporter.outputs.push.pusher import PushError, Send, UnavailableError
+from trtexporter.outputs.push.pusher import PushError, Send, UnavailableError, refuse_a_web_page
 from trtexporter.outputs.push.urls import check_url
 from trtexporter.report import Report
 
@@ -39,15 +41,27 @@ class Pushgateway:
             job,
             # Without an instance, Jobs that run side by side would replace each other's results.
             grouping_key={"instance": host},
-            handler=partial(
-                basic_auth_handler,
-                username=parts.username and unquote(parts.username),
-                password=unquote(parts.password or ""),
-            ),
+            handler=self._handler,
         )
+        self._headers: dict[str, str] = {}
+        if parts.username is not None:
+            credentials = unquote(f"{parts.username}:{parts.password or ''}").encode()
+            self._headers["Authorization"] = f"Basic {base64.b64encode(credentials).decode()}"
 
     def prepare(self, report: Report) -> Send:
         return partial(self._send, ViewCollector(report.metrics))
+
+    def _handler(
+        self, url: str, method: str, timeout: float, headers: list[tuple[str, str]], data: bytes
+    ) -> Callable[[], None]:
+        """prometheus-client's own handlers do not look at the answer."""
+
+        def send() -> None:
+            request = Request(url, data, dict(headers) | self._headers, method=method)
+            with urlopen(request, timeout=timeout) as answer:
+                refuse_a_web_page(answer.headers.get("Content-Type", ""), answer.read(300))
+
+        return send
 
     def _send(self, collector: ViewCollector, deadline: float) -> None:
         try:

@@ -34,6 +34,12 @@ class UnavailableError(PushError):
     """It cannot be reached or is too busy, so the same push may work later."""
 
 
+def refuse_a_web_page(media_type: str, answer: bytes) -> None:
+    """A proxy's login page comes with status 200."""
+    if "html" in media_type and answer.lstrip().startswith(b"<"):
+        raise PushError("the answer is a web page, so the push did not reach a receiver")
+
+
 Send = Callable[[float], None]
 """Runs in a thread, may block, and raises if it fails. It is handed its deadline, on the monotonic clock."""
 
