@@ -14,8 +14,8 @@ DOCKER_MARK = b'{"log":'
 MARKS = (DOCKER_MARK, b" stdout P ", b" stderr P ")
 """A block with none of these needs no joining, unless a line is still open."""
 
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\w:.+-]{9,30}", re.ASCII)
-_CRI = re.compile(rb"(%b) (stdout|stderr) ([PF])(?: |$)" % _TIME.pattern.encode())
+_CRI = re.compile(rb"(\d{4}-\d\d-\d\dT[\w:.+-]{9,30}) (stdout|stderr) ([PF])(?: |$)")
+_LONGEST_TIME = 41
 _PARTIAL = re.compile(rb" std(?:out|err) P ")
 
 OnDrop = Callable[[Literal["long_line", "torn_record"]], None]
@@ -112,7 +112,7 @@ def _read_docker(block: bytes, on_drop: OnDrop) -> Iterator[_DockerRecord | str]
 
 def _as_cri(record: _DockerRecord) -> str:
     text = record.log
-    if not _TIME.fullmatch(record.time):
+    if not 0 < len(record.time) <= _LONGEST_TIME:
         return text if text.endswith("\n") else text + "\n"
     header = f"{record.time} {record.stream}"
     if text.find("\n") == len(text) - 1 >= 0:
