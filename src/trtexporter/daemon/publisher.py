@@ -58,8 +58,7 @@ class Publisher:
             self._shown = self._pipeline.report(time.time())
         health = self._inputs.health()
         families = {**self._shown.metrics.families, **_input_gauges(health), **self._snapshot_gauges()}
-        if self._inputs.echo:
-            families[catalogue.ECHO_BEHIND] = {((), ()): self._inputs.unechoed_bytes}
+        families[catalogue.ECHO_BEHIND] = {((), ()): self._inputs.unechoed_bytes}
         return replace(
             self._shown, metrics=View(families), inputs=health, counting_since=self._counting_since
         )

@@ -27,10 +27,8 @@ class KubeletLineage(Lineage):
 
     def _note_dates(self) -> None:
         for file in self.files:
-            if file.cursor.after is None and self.whereabouts[file] in (
-                Whereabouts.AT_PATH,
-                Whereabouts.RENAMED,
-            ):
+            is_in_sight = self.whereabouts[file] in (Whereabouts.AT_PATH, Whereabouts.RENAMED)
+            if is_in_sight and file.cursor.after is None:
                 own = rotation_date(file.location)
                 earlier = [date for date in self._rotations() if not own or date < own]
                 file.cursor = replace(file.cursor, after=max(earlier, default=""))
@@ -76,9 +74,8 @@ class KubeletLineage(Lineage):
         """Of the file's own rotation, or else of the one before it."""
         if (own := rotation_date(file.location)) or file.cursor.after is None:
             return own
-        if self.whereabouts[file] is Whereabouts.AWAY and (
-            found := self._first_rotation_after(file.cursor.after)
-        ):
+        is_away = self.whereabouts[file] is Whereabouts.AWAY
+        if is_away and (found := self._first_rotation_after(file.cursor.after)):
             with found:
                 if found.begins_like(file):
                     return rotation_date(found.location)

@@ -144,8 +144,15 @@ class Connection:
             has_ended = True
         self._take(data, held_by_tls)
         if has_ended and self._socket.fileno() >= 0:
-            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _ORDERLY)
+            self._answer_goodbye()
             self.close()
+
+    def _answer_goodbye(self) -> None:
+        """The sender has ended the connection, and may be waiting for us to do the same."""
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _ORDERLY)
+        if isinstance(self._socket, ssl.SSLSocket):
+            with suppress(OSError):
+                self._socket.unwrap()
 
     def _on_writable(self) -> None:
         self._loop.remove_writer(self._socket.fileno())
