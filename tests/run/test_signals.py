@@ -17,6 +17,8 @@ from tests.support.components import require
 from tests.support.processes import TRTEXPORTER, eventually, running
 
 RUN = [*TRTEXPORTER, "run", "--listen=off", "--"]
+# A shell starts background jobs with SIGINT ignored, and the tests may be one.
+INTERRUPTIBLE = ["env", "--default-signal=INT"]
 
 # Signals are taken in order of their number, so a repeated one would show before the SIGUSR1 that follows it.
 REPORT_SIGNALS = """
@@ -120,7 +122,9 @@ def test_ctrl_c_ends_a_shells_loop():
     terminal = Terminal()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal.slave)
     loop = 'for model in a b c; do "$@" sh -c "echo building $model; [ $model != a ] || exec cat"; done'
-    with running(require("setsid"), "--ctty", "bash", "-c", loop, "bash", *RUN, **streams) as shell:
+    with running(
+        *INTERRUPTIBLE, require("setsid"), "--ctty", "bash", "-c", loop, "bash", *RUN, **streams
+    ) as shell:
         terminal.read_until(b"building a\r\n")
         terminal.type(b"\x03")
         assert shell.wait(60) == -signal.SIGINT
@@ -130,7 +134,7 @@ def test_ctrl_c_ends_a_shells_loop():
 
 @pytest.mark.parametrize(("script", "status"), [("trap 'exit 130' INT", 130), ("true", -signal.SIGINT)])
 def test_we_die_by_a_signal_only_if_the_child_did(script, status):
-    command = [*RUN, "sh", "-c", f"{script}; echo ready; while :; do read _; done"]
+    command = [*INTERRUPTIBLE, *RUN, "sh", "-c", f"{script}; echo ready; while :; do read _; done"]
     with running(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
