@@ -1,7 +1,8 @@
-"""File descriptors: how many there are to go round, and the standard ones that were closed at our start."""
+"""File descriptors: how many there are to go round, and dealing with the standard ones that we inherit."""
 
 import os
 import resource
+import select
 from contextlib import suppress
 
 _WANTED = 8192
@@ -21,6 +22,16 @@ def spare_descriptors(reserved: int) -> int:
     """Under a very low limit nobody can have all that is reserved for them, and an eighth is spared."""
     limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
     return max(limit - _ALWAYS_RESERVED - reserved, limit // 8)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    """Waits for room, even if whoever shares the descriptor has made it non-blocking. Raises OSError."""
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[os.write(descriptor, rest) :]
+        except BlockingIOError:
+            select.select([], [descriptor], [])
 
 
 def fill_closed_descriptors() -> None:

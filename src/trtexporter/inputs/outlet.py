@@ -1,11 +1,12 @@
 """Our standard output, as `--echo` writes to it: line by line, so that sources do not cut into each other."""
 
-import os
 import select
 import threading
 import time
 
 import structlog
+
+from trtexporter.descriptors import write_all
 
 _MOMENT_SECONDS = 0.02
 _RESERVED_SECONDS = 1
@@ -54,16 +55,12 @@ class Outlet:
         return bool(select.select([], [self._descriptor], [], seconds)[1])
 
     def _write(self, key: str, data: bytes) -> bool:
-        rest = memoryview(data if self._in_mid_line in (None, key) else b"\n" + data)
-        while rest:
-            try:
-                rest = rest[os.write(self._descriptor, rest) :]
-            except BlockingIOError:
-                select.select([], [self._descriptor], [])
-            except OSError as error:
-                if not self.problem:
-                    log.warning("cannot echo to standard output", cause=error.strerror)
-                self.problem = error.strerror or str(error)
-                return False
+        try:
+            write_all(self._descriptor, data if self._in_mid_line in (None, key) else b"\n" + data)
+        except OSError as error:
+            if not self.problem:
+                log.warning("cannot echo to standard output", cause=error.strerror)
+            self.problem = error.strerror or str(error)
+            return False
         self.problem, self._in_mid_line = None, None if data.endswith(b"\n") else key
         return True

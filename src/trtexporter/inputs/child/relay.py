@@ -10,6 +10,8 @@ from contextlib import suppress
 
 import structlog
 
+from trtexporter.descriptors import write_all
+
 GRANDCHILD_SECONDS = 2
 """How long after the command's end we wait for others that hold its output open."""
 
@@ -67,21 +69,17 @@ class _Channel:
 
     def _write(self, data: bytes) -> bool:
         """False once our reader has left: the command then gets SIGPIPE, as it would without us."""
-        while data:
-            try:
-                data = data[os.write(self._destination, data) :]
-            except BlockingIOError:
-                select.select([], [self._destination], [])
-            except BrokenPipeError:
-                return False
-            except OSError as error:
-                # The command would have seen this error itself, but its write to us has succeeded.
-                if not self._has_failed:
-                    name = "stdout" if self._destination == 1 else "stderr"
-                    log.error("the command's output is being lost", stream=name, cause=error.strerror)
-                self._has_failed = True
-                self.on_loss()
-                break
+        try:
+            write_all(self._destination, data)
+        except BrokenPipeError:
+            return False
+        except OSError as error:
+            # The command would have seen this error itself, but its write to us has succeeded.
+            if not self._has_failed:
+                name = "stdout" if self._destination == 1 else "stderr"
+                log.error("the command's output is being lost", stream=name, cause=error.strerror)
+            self._has_failed = True
+            self.on_loss()
         return True
 
 

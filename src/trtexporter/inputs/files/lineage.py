@@ -68,9 +68,8 @@ class Lineage:
         self._insert(self.files.index(file), [copy, *missed] if copy else missed)
         # Among these is the copy itself, if we read on between the copy and the cut.
         for other in older:
-            if not (other.cursor.offset or other.is_gzipped) and not (
-                copy and other.identity == copy.identity
-            ):
+            is_the_copy = copy and other.identity == copy.identity
+            if not (other.cursor.offset or other.is_gzipped or is_the_copy):
                 self._ledger.remember(other.cursor)
         file.cursor = Cursor(status.st_ino, after=file.cursor.after)
         file.note(status)

@@ -21,6 +21,10 @@ def age(file: LogFile) -> Age:
     return file.cursor.mtime_ns, age_rank(file.location)
 
 
+def _is_as_new(copy: LogFile, original: LogFile) -> bool:
+    return copy.cursor.mtime_ns + _ROUNDING_NS * copy.is_gzipped >= original.cursor.mtime_ns
+
+
 @dataclass
 class _Folder:
     changed_at: int
@@ -72,12 +76,7 @@ class Neighbours:
         """The copy that was made before the file was cut or deleted, at the place where the file was left."""
         for other in self.derived_from(path) if file.cursor.offset else ():
             with other:
-                written_by = other.cursor.mtime_ns + _ROUNDING_NS * other.is_gzipped
-                if (
-                    not other.cursor.offset
-                    and written_by >= file.cursor.mtime_ns
-                    and other.holds(file.cursor)
-                ):
+                if not other.cursor.offset and _is_as_new(other, file) and other.holds(file.cursor):
                     other.take_over(file.cursor)
                     return other
         return None
@@ -86,10 +85,7 @@ class Neighbours:
         """For a file that has been deleted while we hold it open. Of several that begin alike, the newest."""
         for other in reversed(self.unread_rotations(path)):
             with other:
-                is_candidate = (
-                    other.is_gzipped and other.cursor.mtime_ns + _ROUNDING_NS >= file.cursor.mtime_ns
-                )
-                if is_candidate and other.begins_like(file):
+                if other.is_gzipped and _is_as_new(other, file) and other.begins_like(file):
                     return other
         return None
 

@@ -110,7 +110,7 @@ class Trail:
         whereabouts = self.lineage.whereabouts
         later = self.lineage.files[1:]
         # Successors first: once one has been written to, the size that we then see of this file is final.
-        # Nobody writes on in a gzipped file.
+        # That of a gzipped file always is.
         written = bool(later) if file.is_gzipped else any(map(self.lineage.was_written, later))
         status = None if whereabouts[file] is Whereabouts.LOST else file.status()
         intact = not status or self.lineage.is_intact(file, status)
