@@ -8,7 +8,7 @@ from trtexporter.cli.options import OPTIONS, flag
 from trtexporter.cli.run import run
 from trtexporter.cli.scan import scan
 from trtexporter.cli.serve import serve
-from trtexporter.settings import Settings
+from trtexporter.records.settings import Settings
 
 PAGE = Path(__file__).parent.parent / "docs/configuration.md"
 _TABLE = re.compile(r"(?<=<!-- make configuration-docs -->\n)(?:\|.*\n)*")

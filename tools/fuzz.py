@@ -11,7 +11,7 @@ from tests.support import logs
 
 with atheris.instrument_imports(include=["trtexporter"]):
     from tests.support import parsers
-    from trtexporter.logs import configure_logging
+    from trtexporter.system.logs import configure_logging
 
 _TIME = "2026-03-14T09:00:01.123456789Z"
 _ENVELOPES = [

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tests.support.hostile import besiege, endure
-from trtexporter.descriptors import allow_more_descriptors
+from trtexporter.system.descriptors import allow_more_descriptors
 
 MAX_RESIDENT_MIB = 112
 INPUTS = ("file", "stdin", "syslog")

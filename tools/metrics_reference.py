@@ -4,10 +4,10 @@ from pathlib import Path
 
 from trtexporter.dialects.registry import DIALECTS
 from trtexporter.dialects.tensorrt_trouble import WARNING_KINDS
-from trtexporter.events import PLAIN
 from trtexporter.metrics import catalogue
-from trtexporter.metrics.metric import Metric
-from trtexporter.reasons import REASONS
+from trtexporter.records.events import PLAIN
+from trtexporter.records.metric import Metric
+from trtexporter.records.reasons import REASONS
 
 PAGE = Path(__file__).parent.parent / "docs" / "metrics.md"
 

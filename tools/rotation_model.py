@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tests.support.rotation_model import Story
-from trtexporter.logs import configure_logging
+from trtexporter.system.logs import configure_logging
 
 
 @click.command(help=__doc__)

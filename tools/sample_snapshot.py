@@ -13,7 +13,7 @@ from tests.support.writers import Writer
 from trtexporter.daemon.sink import PipelineSink
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline.pipeline import Pipeline
-from trtexporter.sources import Block, Origin
+from trtexporter.records.sources import Block, Origin
 from trtexporter.state import snapshot
 
 SAMPLES = Path(__file__).parent.parent.resolve() / "tests/state/samples"

@@ -11,8 +11,8 @@ from trtexporter.inputs.inputs import Inputs
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline.pipeline import Pipeline
-from trtexporter.settings import Settings
-from trtexporter.sources import Block, Origin
+from trtexporter.records.settings import Settings
+from trtexporter.records.sources import Block, Origin
 from trtexporter.state.folder import StateFolder
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.support import logs
 from tests.support.reading import Reading, read
 from trtexporter.decode.lines import MAX_LINE_BYTES
-from trtexporter.sources import Origin
+from trtexporter.records.sources import Origin
 
 PARSE_FAILURE = logs.build_start("größe") + (
     "[03/14/2026-09:00:02] [E] [TRT] ModelImporter.cpp:9: ERROR: importers.cpp:7 In function importRange:\n"

@@ -9,8 +9,8 @@ import yaml
 from tests.support.helm import CHART, EXAMPLES, RefusedError, call, of_kind, only, render
 from tools import examples
 from trtexporter import __version__
-from trtexporter.origins import RESERVED_LABELS
-from trtexporter.settings import Settings
+from trtexporter.metrics.label_names import RESERVED_LABELS
+from trtexporter.records.settings import Settings
 
 SCHEMA = json.loads((CHART / "values.schema.json").read_text())
 

@@ -5,12 +5,12 @@ from typing import get_args
 import pytest
 
 import trtexporter.tracking
-from trtexporter import events as ev
 from trtexporter.dialects.causes import find_cause
 from trtexporter.dialects.dialect import Dialect, Rule
 from trtexporter.dialects.names import model_name, precision_in
 from trtexporter.dialects.registry import DIALECTS
-from trtexporter.reasons import REASONS, Reason
+from trtexporter.records import events as ev
+from trtexporter.records.reasons import REASONS, Reason
 from trtexporter.tracking.tracker import HANDLERS
 
 RULES = [rule for dialect in DIALECTS for rule in (*dialect.rules, *dialect.fallbacks)]

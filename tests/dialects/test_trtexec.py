@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import logs
 from tests.support.reading import read
-from trtexporter.results import Benchmark
+from trtexporter.records.results import Benchmark
 
 FULL_RUN = """
 &&&& RUNNING TensorRT.trtexec [TensorRT v100700] [b23] # trtexec --onnx=/work/lanes.onnx --saveEngine=lanes.plan --fp16 --int8 --sparsity=enable

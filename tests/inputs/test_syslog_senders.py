@@ -5,7 +5,7 @@ import asyncio
 from tests.support.following import Recorder
 from trtexporter.inputs.syslog import senders as module
 from trtexporter.inputs.syslog.senders import Peer, Senders, Sorter
-from trtexporter.sources import Block, Origin
+from trtexporter.records.sources import Block, Origin
 
 
 def sort(*arrivals, labels=None):

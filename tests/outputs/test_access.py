@@ -10,8 +10,8 @@ from tests.support.components import require
 from tests.support.outputs import served
 from tests.support.processes import eventually, http_get
 from tests.support.prometheus import prometheus
-from trtexporter.errors import SetupError
 from trtexporter.outputs.http.listener import MAX_CONNECTIONS
+from trtexporter.records.errors import SetupError
 
 GUARDED = ("/metrics", "/", "/api/builds", "/static/main.js")
 

@@ -12,9 +12,9 @@ from tests.support.otlp import attributes, rotel, silent_port
 from tests.support.outputs import build, served
 from tests.support.processes import TRTEXPORTER, eventually, free_port, running, trtexporter
 from tests.support.scrape import Scrape
-from trtexporter.errors import SetupError
 from trtexporter.outputs.otlp import environment, spans
-from trtexporter.results import ModelLoad, Phase
+from trtexporter.records.errors import SetupError
+from trtexporter.records.results import ModelLoad, Phase
 
 PROTOCOLS = ["http/protobuf", "grpc"]
 ENDPOINT = "OTEL_EXPORTER_OTLP_ENDPOINT"

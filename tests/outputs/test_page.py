@@ -12,8 +12,8 @@ from tests.support import logs
 from tests.support.components import require
 from tests.support.exporter import exporter
 from tests.support.outputs import build, served
-from trtexporter.report import InputHealth
-from trtexporter.results import EngineLoad, ModelState, Phase
+from trtexporter.records.report import InputHealth
+from trtexporter.records.results import EngineLoad, ModelState, Phase
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold"
 

@@ -12,8 +12,8 @@ from tests.support.otlp import receiver
 from tests.support.outputs import served
 from tests.support.processes import eventually, free_port, http_get, running, trtexporter
 from tests.support.scrape import Scrape
-from trtexporter.errors import SetupError
 from trtexporter.outputs.push.prometheus import Pushgateway, Textfile
+from trtexporter.records.errors import SetupError
 
 
 @pytest.fixture

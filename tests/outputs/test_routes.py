@@ -14,10 +14,10 @@ from tests.support.outputs import build, served
 from tests.support.processes import eventually, http_get
 from tests.support.scrape import Scrape
 from trtexporter import __version__
-from trtexporter.errors import SetupError
 from trtexporter.metrics import catalogue
 from trtexporter.outputs.http import listener
-from trtexporter.results import EngineLoad, ModelState
+from trtexporter.records.errors import SetupError
+from trtexporter.records.results import EngineLoad, ModelState
 
 
 def ask(site, path, method="GET", source="127.0.0.1", **headers):

@@ -9,7 +9,7 @@ from tests.support.hostile import SWELLING, TIME
 from tests.support.reading import Reading
 from trtexporter.inputs.files.blocks import BLOCK_BYTES
 from trtexporter.pipeline.pipeline import MAX_UNFINISHED_BYTES
-from trtexporter.sources import Origin
+from trtexporter.records.sources import Origin
 
 
 @pytest.mark.parametrize("text", SWELLING.values(), ids=SWELLING)

@@ -2,10 +2,10 @@ import pytest
 
 from tests.support import logs
 from tests.support.reading import Reading
-from trtexporter.errors import SetupError
-from trtexporter.origins import PathPattern, file_origin
+from trtexporter.inputs.files.patterns import PathPattern, file_origin
 from trtexporter.pipeline import pipeline
-from trtexporter.sources import Origin
+from trtexporter.records.errors import SetupError
+from trtexporter.records.sources import Origin
 
 HOUR = 3600
 

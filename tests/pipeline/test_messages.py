@@ -2,8 +2,8 @@ import pytest
 
 from tests.support import logs
 from tests.support.reading import Reading, read
-from trtexporter.errors import SetupError
-from trtexporter.settings import Message
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import Message
 
 LICENCE = Message("licence", contains="licence (expired)", reason="bad_arguments")
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import logs
 from tests.support.reading import START, Reading
-from trtexporter.sources import Origin
+from trtexporter.records.sources import Origin
 
 TACTICS = "[TRT] [I] Local timing cache in use.\n"
 GENERATED = "[TRT] [I] Engine generation completed in 7 seconds.\n"

@@ -3,7 +3,7 @@ from unittest.mock import AsyncMock, Mock
 
 from trtexporter.inputs.child import input as child_input
 from trtexporter.inputs.child.relay import in_likely_order
-from trtexporter.sources import Origin
+from trtexporter.records.sources import Origin
 
 
 def test_errors_that_were_read_together_with_a_verdict_come_before_it():

@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from trtexporter.cli.options import OPTIONS, with_settings
-from trtexporter.errors import SetupError
-from trtexporter.settings import InputSettings, Message, Settings
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import InputSettings, Message, Settings
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ import uvloop
 
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.outputs import Outputs
-from trtexporter.report import Report
-from trtexporter.results import Build
-from trtexporter.settings import Settings
+from trtexporter.records.report import Report
+from trtexporter.records.results import Build
+from trtexporter.records.settings import Settings
 
 
 def build(model="resnet", **fields):

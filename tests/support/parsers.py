@@ -10,7 +10,7 @@ from trtexporter.inputs.files.reader import Reader
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline.pipeline import Pipeline
-from trtexporter.sources import Block, Origin
+from trtexporter.records.sources import Block, Origin
 from trtexporter.state import snapshot
 from trtexporter.state.positions import FilePositions
 from trtexporter.state.snapshot import CorruptSnapshotError, NewerSnapshotError, Snapshot

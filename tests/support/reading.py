@@ -8,8 +8,8 @@ from tests.support.scrape import Scrape
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.exposition import as_text
 from trtexporter.pipeline.pipeline import Pipeline, PipelineState
-from trtexporter.results import Benchmark, Build, EngineLoad, ModelLoad
-from trtexporter.sources import Block, Origin
+from trtexporter.records.results import Benchmark, Build, EngineLoad, ModelLoad
+from trtexporter.records.sources import Block, Origin
 
 START = 1_800_000_000.0
 

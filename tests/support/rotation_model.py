@@ -17,7 +17,7 @@ from tests.support.writers import Writer
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline import pipeline
-from trtexporter.sources import Block, Origin
+from trtexporter.records.sources import Block, Origin
 from trtexporter.state import snapshot
 from trtexporter.state.snapshot import Snapshot
 

@@ -10,7 +10,7 @@ from tools.monitoring.promql import FAILED, LAST_HOUR, SUCCEEDED, build_count, p
 from tools.monitoring.tables import PLACE_COLUMNS, Column, label, table
 from tools.monitoring.timeline import ENGINE, grown, of_latest_build
 from trtexporter.metrics import catalogue
-from trtexporter.metrics.metric import Metric
+from trtexporter.records.metric import Metric
 
 _NO_BUILDS = "No build ended in this time range"
 

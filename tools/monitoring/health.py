@@ -9,7 +9,7 @@ from tools.monitoring.panels import COUNT, SHARE, any_is_bad, colored_by_outcome
 from tools.monitoring.promql import OUR_JOB, select
 from tools.monitoring.tables import Column, label, table, word
 from trtexporter.metrics import catalogue
-from trtexporter.metrics.metric import Metric
+from trtexporter.records.metric import Metric
 
 
 def health() -> Dashboard:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from trtexporter.metrics import catalogue
-from trtexporter.metrics.metric import Metric
+from trtexporter.records.metric import Metric
 
 OUR_JOB = 'job=~".*trtexporter.*"'
 SUCCEEDED = 'outcome="succeeded"'

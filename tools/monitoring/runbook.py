@@ -4,7 +4,7 @@ import textwrap
 
 from tools.monitoring.alerts import GROUPS, Alert
 from trtexporter.metrics.catalogue import DROP_REASONS, DropReason
-from trtexporter.reasons import REASONS
+from trtexporter.records.reasons import REASONS
 
 _INTRODUCTION = """\
 <!-- Generated from tools/monitoring by `make monitoring`. -->

@@ -9,7 +9,7 @@ from tools.monitoring.panels import MIB, colors, graph
 from tools.monitoring.promql import growth, located, select
 from tools.monitoring.tables import PLACE_COLUMNS, Column, table, word
 from trtexporter.metrics import catalogue
-from trtexporter.metrics.metric import Metric
+from trtexporter.records.metric import Metric
 
 _SERVED = "namespace, where, model"
 

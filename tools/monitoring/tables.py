@@ -11,7 +11,7 @@ from grafana_foundation_sdk.models.prometheus import PromQueryFormat
 
 from tools.monitoring.board import detail_link
 from tools.monitoring.panels import COUNT, OUTCOME_COLORS, framed, query, settings
-from trtexporter.reasons import REASONS
+from trtexporter.records.reasons import REASONS
 
 AGO = "dateTimeFromNow"
 

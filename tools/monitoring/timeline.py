@@ -3,7 +3,7 @@
 from tools.monitoring.board import RANGE, SCOPE
 from tools.monitoring.promql import SUCCEEDED, growth, located, select
 from trtexporter.metrics import catalogue
-from trtexporter.metrics.metric import Metric
+from trtexporter.records.metric import Metric
 
 # Not `@ end()`: Grafana rounds a query's end down to a step, which would hide the newest builds.
 _AT_END = "@ ${__to:date:seconds}"

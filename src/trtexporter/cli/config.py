@@ -13,8 +13,8 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from trtexporter.cli import values
-from trtexporter.errors import SetupError
-from trtexporter.settings import InputSettings, Settings
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import InputSettings, Settings
 
 MAX_CONFIG_BYTES = 1 << 20
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from trtexporter.cli.options import with_settings
-from trtexporter.errors import SetupError
-from trtexporter.settings import Settings
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import Settings
 
 
 @click.command()
@@ -22,7 +22,7 @@ def demo(settings: Settings) -> None:
     # Imported late, so that --help is quick.
     from trtexporter.daemon import run_on_uvloop
     from trtexporter.demo.demo import run_demo
-    from trtexporter.logs import configure_logging
+    from trtexporter.system.logs import configure_logging
 
     try:
         temporary = tempfile.TemporaryDirectory(prefix="trtexporter-demo-")

@@ -8,7 +8,7 @@ import click
 
 from trtexporter import __version__
 from trtexporter.cli.imports import lean_imports
-from trtexporter.errors import SetupError
+from trtexporter.records.errors import SetupError
 
 
 class _LazyGroup(click.Group):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import click
 
 from trtexporter.cli import values
-from trtexporter.settings import Settings
+from trtexporter.records.settings import Settings
 
 
 class Option(NamedTuple):

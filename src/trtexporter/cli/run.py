@@ -17,15 +17,14 @@ import click
 import structlog
 
 from trtexporter.cli.options import with_settings
-from trtexporter.descriptors import fill_closed_descriptors
-from trtexporter.errors import SetupError
 from trtexporter.inputs.child.input import ChildInput
 from trtexporter.inputs.child.process import ChildProcess
 from trtexporter.inputs.child.relay import Relay
-from trtexporter.logs import configure_logging
-from trtexporter.origins import as_labels, printable
-from trtexporter.settings import Settings
-from trtexporter.sources import Origin
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import Settings
+from trtexporter.records.sources import Origin, as_labels, printable
+from trtexporter.system.descriptors import fill_closed_descriptors
+from trtexporter.system.logs import configure_logging
 
 DAEMON_SECONDS = 30
 """How long the daemon may take after the command's end, on top of --linger."""

@@ -13,7 +13,6 @@ import msgspec
 
 from trtexporter.cli.options import with_settings
 from trtexporter.decode.safe_text import safe
-from trtexporter.errors import SetupError
 from trtexporter.inputs.finished import FinishedLog, UnreadableLogError, find_logs
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.scan import baseline
@@ -21,9 +20,10 @@ from trtexporter.outputs.scan.explain import Explainer
 from trtexporter.outputs.scan.findings import Findings, findings_of
 from trtexporter.outputs.scan.summary import Summary
 from trtexporter.pipeline.pipeline import Pipeline
-from trtexporter.report import Report
-from trtexporter.results import Result
-from trtexporter.settings import Settings
+from trtexporter.records.errors import SetupError
+from trtexporter.records.report import Report
+from trtexporter.records.results import Result
+from trtexporter.records.settings import Settings
 
 _PROGRESS_FROM_BYTES = 20 * 2**20
 

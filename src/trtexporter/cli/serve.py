@@ -4,9 +4,9 @@ import click
 
 from trtexporter.cli.imports import lean_imports
 from trtexporter.cli.options import OPTIONS, with_settings
-from trtexporter.descriptors import allow_more_descriptors
-from trtexporter.errors import SetupError
-from trtexporter.settings import Settings
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import Settings
+from trtexporter.system.descriptors import allow_more_descriptors
 
 
 @click.command(context_settings={"allow_extra_args": True})
@@ -21,7 +21,7 @@ def serve(settings: Settings) -> None:
     # Imported late, so that --help and a refusal are quick.
     with lean_imports():
         from trtexporter.daemon import Daemon, run_on_uvloop
-        from trtexporter.logs import configure_logging
+        from trtexporter.system.logs import configure_logging
 
     async def main() -> None:
         daemon = Daemon(settings)

@@ -9,9 +9,11 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 
-from trtexporter.errors import SetupError
-from trtexporter.origins import PathPattern, check_label_name, printable
-from trtexporter.settings import Settings
+from trtexporter.inputs.files.patterns import PathPattern
+from trtexporter.metrics.label_names import check_label_name
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import Settings
+from trtexporter.records.sources import printable
 
 _TRUE = ("true", "yes", "on", "1")
 _FALSE = ("false", "no", "off", "0")

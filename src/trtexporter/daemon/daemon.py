@@ -15,17 +15,17 @@ import uvloop
 from trtexporter import __version__
 from trtexporter.daemon.publisher import Publisher
 from trtexporter.daemon.sink import PipelineSink
-from trtexporter.descriptors import fill_closed_descriptors
 from trtexporter.inputs.input import Input, wait_for
 from trtexporter.inputs.inputs import Inputs
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.outputs import Outputs
 from trtexporter.pipeline.pipeline import Pipeline
-from trtexporter.report import Report
-from trtexporter.results import Result
-from trtexporter.settings import Settings
+from trtexporter.records.report import Report
+from trtexporter.records.results import Result
+from trtexporter.records.settings import Settings
 from trtexporter.state.folder import StateFolder
 from trtexporter.state.snapshot import Snapshot
+from trtexporter.system.descriptors import fill_closed_descriptors
 
 TICK_SECONDS = 0.25
 IDLE_TICK_SECONDS = 1

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from trtexporter.inputs.inputs import Inputs
 from trtexporter.metrics import catalogue
-from trtexporter.metrics.metric import Metric, SeriesKey, Value, View
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline.pipeline import Pipeline
-from trtexporter.report import InputHealth, Report
+from trtexporter.records.metric import Metric, SeriesKey, Value, View
+from trtexporter.records.report import InputHealth, Report
 from trtexporter.state import snapshot
 from trtexporter.state.folder import StateFolder
 from trtexporter.state.saver import Saver

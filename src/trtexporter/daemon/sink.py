@@ -7,7 +7,7 @@ from trtexporter.inputs.echo import Echo
 from trtexporter.metrics.catalogue import DropReason
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline.pipeline import Pipeline
-from trtexporter.sources import Block
+from trtexporter.records.sources import Block
 
 
 class PipelineSink:

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from trtexporter.decode.pods import pod_labels
 from trtexporter.decode.safe_text import safe
-from trtexporter.pods import pod_labels
-from trtexporter.stamps import unix_time
+from trtexporter.records.stamps import unix_time
 
 BINARY_MESSAGE_MARKS = (b'"MESSAGE":[', b'"MESSAGE": [', b'"MESSAGE" : [')
 """journald writes a message with control bytes as an array of numbers, which no search can see into."""

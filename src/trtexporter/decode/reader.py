@@ -13,7 +13,7 @@ from trtexporter.decode.lines import LineCutter, split_at_breaks
 from trtexporter.decode.records import OnDrop, RecordJoiner
 from trtexporter.decode.search import Hit, Search
 from trtexporter.decode.text import TextDecoder, TextState
-from trtexporter.stamps import Stamp, find_stamp
+from trtexporter.records.stamps import Stamp, find_stamp
 
 Found = tuple[bytes, bytes, tuple[int, ...], Envelope | None]
 """A line without its envelope, its shape, and the numbers of what hit it: none if it only follows an error.

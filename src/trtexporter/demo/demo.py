@@ -13,8 +13,8 @@ from trtexporter.daemon import Daemon
 from trtexporter.demo import cluster
 from trtexporter.demo.node import Node
 from trtexporter.inputs.input import Input, Sink, wait_for
-from trtexporter.report import InputHealth
-from trtexporter.settings import Settings
+from trtexporter.records.report import InputHealth
+from trtexporter.records.settings import Settings
 
 
 class _Writer(Input):

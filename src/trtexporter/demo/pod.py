@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 from pathlib import PurePath
 from typing import NamedTuple
 
-from trtexporter.reasons import Reason
+from trtexporter.records.reasons import Reason
 
 
 class Gpu(NamedTuple):

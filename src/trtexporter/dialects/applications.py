@@ -1,9 +1,9 @@
 """Widely copied programs on the plain API. They name the model, but their cheer shows no engine."""
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import Dialect, Rule
 from trtexporter.dialects.names import model_name, precision_in
+from trtexporter.records import events as ev
 
 _ANNOUNCED = ev.BuildProgress(ev.Stage.LAUNCH, tentative=True)
 

@@ -8,8 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from trtexporter.dialects.dialect import excerpt
-from trtexporter.events import Cause, Weight
-from trtexporter.reasons import Reason
+from trtexporter.records.events import Cause, Weight
+from trtexporter.records.reasons import Reason
 
 
 class _Group(NamedTuple):

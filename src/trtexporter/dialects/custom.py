@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from trtexporter.errors import SetupError
-from trtexporter.settings import Message
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import Message
 
 MAX_MESSAGES = 200
 MAX_PATTERN_LENGTH = 1000

@@ -2,12 +2,12 @@
 
 import re
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
 from trtexporter.dialects.names import model_name, precision_in
 from trtexporter.dialects.tensorrt_trouble import read_clue
-from trtexporter.events import Stage
+from trtexporter.records import events as ev
+from trtexporter.records.events import Stage
 
 _ENGINE = r" ?(.*?\.(?:engine|plan|trt)|\S+)"
 _PRECISION_IN_NAME = re.compile(r"_(fp32|fp16|int8)\.engine$")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from trtexporter.events import Event, Producer
+from trtexporter.records.events import Event, Producer
 
 Events = Event | tuple[Event, ...]
 Match = re.Match[str]

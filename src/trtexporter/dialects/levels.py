@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from trtexporter.stamps import find_stamp
+from trtexporter.records.stamps import find_stamp
 
 Level = Literal["error", "warning", "info", "verbose"]
 

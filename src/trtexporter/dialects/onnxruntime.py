@@ -2,12 +2,12 @@
 
 import re
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import IGNORED, Dialect, Events, Match, Rule
 from trtexporter.dialects.names import model_name, precision_in
 from trtexporter.dialects.tensorrt_trouble import read_error, read_warning
-from trtexporter.events import Authority, Stage
+from trtexporter.records import events as ev
+from trtexporter.records.events import Authority, Stage
 
 _SUBGRAPH = re.compile(r"TRTKernel_\w{1,200}?_\d{1,20}_\d+")
 _TENSORRT_LOGGER = r"(?:tensorrt|nv)_execution_provider\.h:\d+"

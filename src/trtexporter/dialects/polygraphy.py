@@ -2,11 +2,11 @@
 
 import re
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of, unexplained
 from trtexporter.dialects.dialect import NUMBER, Dialect, Events, Match, Rule
 from trtexporter.dialects.names import model_name, precision_in, precision_of
-from trtexporter.events import Authority, Stage
+from trtexporter.records import events as ev
+from trtexporter.records.events import Authority, Stage
 
 _CRITICAL = r"\[!\] +$|PolygraphyException: $"
 

@@ -2,11 +2,11 @@
 
 import re
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import IGNORED, Dialect, Events, Match, Rule, excerpt
 from trtexporter.dialects.levels import level_in
-from trtexporter.events import Cause, Weight
+from trtexporter.records import events as ev
+from trtexporter.records.events import Cause, Weight
 
 # By itself, or as bash reports a job: `run.sh: line 3:  41 Killed  trtexec …`, `[1]+  Killed  …`
 _AS_A_SHELL_SAYS = r"^\s*$|line \d+: +\d+ +$|^\[\d+\][-+]? +(?:\d+ +)?$|^zsh: $"

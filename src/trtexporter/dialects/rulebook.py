@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
-from trtexporter.events import Event, Producer
-from trtexporter.stamps import Place, Stamp, locate_stamp, read_stamp
+from trtexporter.records.events import Event, Producer
+from trtexporter.records.stamps import Place, Stamp, locate_stamp, read_stamp
 
 # `scan` and the daemon's terminal log quote lines that they have counted.
 _OUR_OWN_QUOTES = r'│ |"evidence": ?"|\[trtexporter\]'

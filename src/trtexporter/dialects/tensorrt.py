@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import unexplained
 from trtexporter.dialects.dialect import MIB, NUMBER, Dialect, Events, Match, Rule, excerpt
 from trtexporter.dialects.names import model_name
-from trtexporter.events import Authority, Stage
+from trtexporter.records import events as ev
+from trtexporter.records.events import Authority, Stage
 
 _TACTICS = ev.BuildProgress(Stage.TACTICS, "tactic_selection")
 _OPTIMIZING = ev.BuildProgress(Stage.OPTIMIZE, lags=True)

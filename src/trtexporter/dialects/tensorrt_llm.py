@@ -2,7 +2,6 @@
 
 import re
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import unexplained
 from trtexporter.dialects.dialect import (
     ELAPSED,
@@ -16,7 +15,8 @@ from trtexporter.dialects.dialect import (
 )
 from trtexporter.dialects.names import model_name, precision_in, triton_model
 from trtexporter.dialects.tensorrt_trouble import read_clue
-from trtexporter.events import Authority, Stage
+from trtexporter.records import events as ev
+from trtexporter.records.events import Authority, Stage
 
 _UNITS = {"GiB": 2**30, "MiB": 2**20, "GB": 2**30, "MB": 2**20}
 _RANK_SUFFIX = re.compile(r"(?:_tp\d+)?(?:_pp\d+)?_rank\d+$")

@@ -2,12 +2,12 @@
 
 import re
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of, find_cause, unexplained
 from trtexporter.dialects.dialect import IGNORED, Dialect, Events, Match, Rule
 from trtexporter.dialects.levels import level_in
 from trtexporter.dialects.names import model_name
-from trtexporter.events import Weight
+from trtexporter.records import events as ev
+from trtexporter.records.events import Weight
 
 WARNING_KINDS: dict[str, tuple[str, ...]] = {
     "int64_weights": ("generated with INT64 weights",),

@@ -1,10 +1,10 @@
 """TensorFlow's TensorRT integration."""
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
 from trtexporter.dialects.tensorrt_trouble import read_by_level
-from trtexporter.events import Stage
+from trtexporter.records import events as ev
+from trtexporter.records.events import Stage
 
 
 def _failed(found: Match) -> Events:

@@ -2,12 +2,12 @@
 
 import re
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of, unexplained
 from trtexporter.dialects.dialect import ELAPSED, IGNORED, Dialect, Events, Match, Rule, elapsed_seconds
 from trtexporter.dialects.names import precision_in
 from trtexporter.dialects.tensorrt_trouble import read_error, read_warning
-from trtexporter.events import Authority, Stage
+from trtexporter.records import events as ev
+from trtexporter.records.events import Authority, Stage
 
 _OWN_LOGGER = "[Tt]orch.[Tt]ensor[Rr][Tt]|TRTorch"
 _SCRIPT_LOGGER = "-TensorRT TorchScript Conversion"

@@ -2,10 +2,10 @@
 
 import re
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of, unexplained
 from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
 from trtexporter.dialects.tensorrt_trouble import read_by_level
+from trtexporter.records import events as ev
 
 _LOGGED = r'\.cc:\d+\] "?$'
 _NAME = r"([^\s'\"|]{1,128})"

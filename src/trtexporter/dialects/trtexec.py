@@ -3,11 +3,11 @@
 import re
 from typing import Literal
 
-from trtexporter import events as ev
 from trtexporter.dialects.causes import cause_of, unexplained
 from trtexporter.dialects.dialect import IGNORED, MIB, NUMBER, Dialect, Events, Match, Rule, excerpt
 from trtexporter.dialects.names import model_name, precision_in, precision_of, triton_model
-from trtexporter.events import Authority, Cause, Stage, Weight
+from trtexporter.records import events as ev
+from trtexporter.records.events import Authority, Cause, Stage, Weight
 
 _BANNER = r"(?: \[TensorRT v(\d{4,6})\])?[^#]{0,40}(?:# *(.*))?"
 _FLAG = re.compile(r"""(?<!\S)--?(\w+)(?:=("[^"]*"|'[^']*'|.*?(?= -|$)))?""")

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
 
-from trtexporter.errors import SetupError
-from trtexporter.origins import PathPattern, as_labels, file_origin, printable
-from trtexporter.settings import Settings
-from trtexporter.sources import TAIL_BYTES, Block, Origin
+from trtexporter.inputs.files.patterns import PathPattern, file_origin
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import Settings
+from trtexporter.records.sources import TAIL_BYTES, Block, Origin, as_labels, printable
 
 STDIN = "-"
 _BLOCK_BYTES = 256 * 1024

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from trtexporter.metrics.catalogue import DropReason
-from trtexporter.report import InputHealth
-from trtexporter.sources import Block
+from trtexporter.records.report import InputHealth
+from trtexporter.records.sources import Block
 
 
 class Sink(Protocol):

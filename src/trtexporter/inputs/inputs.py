@@ -3,8 +3,6 @@
 import socket
 from collections.abc import Container, Iterable
 
-from trtexporter.descriptors import spare_descriptors
-from trtexporter.errors import SetupError
 from trtexporter.inputs.echo import Echo
 from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.input import MAX_FIFOS, FileInput
@@ -16,12 +14,13 @@ from trtexporter.inputs.syslog import sockets
 from trtexporter.inputs.syslog.datagrams import DatagramListener
 from trtexporter.inputs.syslog.senders import Senders
 from trtexporter.inputs.syslog.streams import MAX_CONNECTIONS, StreamListener
-from trtexporter.origins import as_labels
-from trtexporter.report import InputHealth
-from trtexporter.settings import InputSettings, Settings
-from trtexporter.sources import Origin
+from trtexporter.records.errors import SetupError
+from trtexporter.records.report import InputHealth
+from trtexporter.records.settings import InputSettings, Settings
+from trtexporter.records.sources import Origin, as_labels
 from trtexporter.state.snapshot import Snapshot
-from trtexporter.tls import server_context
+from trtexporter.system.descriptors import spare_descriptors
+from trtexporter.system.tls import server_context
 
 
 class Inputs:

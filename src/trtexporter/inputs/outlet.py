@@ -6,7 +6,7 @@ import time
 
 import structlog
 
-from trtexporter.descriptors import write_all
+from trtexporter.system.descriptors import write_all
 
 _MOMENT_SECONDS = 0.02
 _RESERVED_SECONDS = 1

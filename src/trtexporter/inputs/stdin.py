@@ -10,9 +10,9 @@ from collections.abc import Iterable
 import structlog
 
 from trtexporter.inputs.input import Input, Portion, Sink, Tally
-from trtexporter.report import InputHealth
-from trtexporter.sources import Block, Origin
-from trtexporter.worker import Worker
+from trtexporter.records.report import InputHealth
+from trtexporter.records.sources import Block, Origin
+from trtexporter.system.worker import Worker
 
 _BLOCK_BYTES = 256 << 10
 _STOP_CHECK_SECONDS = 0.25

@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from trtexporter.metrics.metric import Metric
+from trtexporter.records.metric import Metric
 
 _BUILD = ("tool", "model", "precision")
 _RECENT_BUILD = (*_BUILD, "build_id", "outcome", "reason", "gpu_model")

@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.catalogue import DropReason
-from trtexporter.metrics.metric import Metric, SeriesKey, Value, View
-from trtexporter.sources import Labels
+from trtexporter.records.metric import Metric, SeriesKey, Value, View
+from trtexporter.records.sources import Labels
 
 OTHER = "other"
 # These take their values from closed sets, so they can survive folding.

@@ -6,7 +6,7 @@ from itertools import accumulate
 import prometheus_client
 from prometheus_client.registry import Collector
 
-from trtexporter.metrics.metric import Metric, View
+from trtexporter.records.metric import Metric, View
 
 
 class ViewCollector(Collector):

@@ -8,7 +8,7 @@ test holds them equal to the library's.
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
-from trtexporter.metrics.metric import Metric, SeriesKey, Value, View
+from trtexporter.records.metric import Metric, SeriesKey, Value, View
 
 
 def as_text(view: View, *, openmetrics: bool = False) -> bytes:

@@ -11,7 +11,6 @@ import structlog
 from aiohttp import web
 
 from trtexporter import __version__
-from trtexporter.errors import SetupError
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.http.access import Credentials, evidence_for, tls_of
@@ -21,9 +20,10 @@ from trtexporter.outputs.http.status import Status, status_of
 from trtexporter.outputs.otlp import environment
 from trtexporter.outputs.push.prometheus import Pushgateway, Textfile
 from trtexporter.outputs.push.pusher import Pusher, Target
-from trtexporter.report import Report
-from trtexporter.results import Result
-from trtexporter.settings import Settings
+from trtexporter.records.errors import SetupError
+from trtexporter.records.report import Report
+from trtexporter.records.results import Result
+from trtexporter.records.settings import Settings
 
 if TYPE_CHECKING:
     from trtexporter.outputs.otlp.spans import OtlpSpans

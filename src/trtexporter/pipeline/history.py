@@ -7,11 +7,10 @@ from heapq import merge
 from msgspec import Struct, structs
 
 from trtexporter.metrics import catalogue as metrics
-from trtexporter.metrics.metric import Metric, SeriesKey, Value
 from trtexporter.metrics.store import folded
-from trtexporter.origins import as_labels
-from trtexporter.results import UNKNOWN, Benchmark, Build, EngineLoad, ModelLoad, ModelState, Result
-from trtexporter.sources import Labels
+from trtexporter.records.metric import Metric, SeriesKey, Value
+from trtexporter.records.results import UNKNOWN, Benchmark, Build, EngineLoad, ModelLoad, ModelState, Result
+from trtexporter.records.sources import Labels, as_labels
 
 SHOWN_SECONDS = 15 * 60
 MAX_RECENT = 500

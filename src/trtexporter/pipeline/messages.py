@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from trtexporter import events as ev
 from trtexporter.decode.search import BadPatternError, Search
 from trtexporter.dialects.custom import expressions_of
 from trtexporter.dialects.dialect import excerpt
-from trtexporter.errors import SetupError
-from trtexporter.settings import Message
+from trtexporter.records import events as ev
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import Message
 
 
 class UserMessages:

@@ -11,17 +11,16 @@ from trtexporter.dialects.registry import DIALECTS
 from trtexporter.dialects.rulebook import Rulebook
 from trtexporter.metrics import catalogue as metrics
 from trtexporter.metrics.store import Store, StoreState
-from trtexporter.origins import as_labels
 from trtexporter.pipeline.history import History, HistoryState
 from trtexporter.pipeline.messages import UserMessages
 from trtexporter.pipeline.recorder import Recorder
 from trtexporter.pipeline.scrubbing import fit_to_restore, without_evidence
 from trtexporter.pipeline.source import OnLine, Shared, Source, SourceState
 from trtexporter.pipeline.stream import Stream, StreamState
-from trtexporter.report import Report
-from trtexporter.results import Result
-from trtexporter.settings import Message
-from trtexporter.sources import Block
+from trtexporter.records.report import Report
+from trtexporter.records.results import Result
+from trtexporter.records.settings import Message
+from trtexporter.records.sources import Block, as_labels
 from trtexporter.tracking.context import Context
 from trtexporter.tracking.tracker import Tracker
 

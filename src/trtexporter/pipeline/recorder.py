@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from trtexporter.events import MemoryUse
 from trtexporter.metrics import catalogue as metrics
 from trtexporter.metrics.store import Store, without_pod
 from trtexporter.pipeline.history import History
-from trtexporter.reasons import Reason
-from trtexporter.results import UNKNOWN, Benchmark, Build, EngineLoad, ModelLoad, ModelState, Result
-from trtexporter.sources import Labels
+from trtexporter.records.events import MemoryUse
+from trtexporter.records.reasons import Reason
+from trtexporter.records.results import UNKNOWN, Benchmark, Build, EngineLoad, ModelLoad, ModelState, Result
+from trtexporter.records.sources import Labels
 
 _PHASES = ("parse", "graph_optimization", "calibration", "tactic_selection", "serialization")
 _MEMORY_KINDS = ("weights", "activation", "scratch", "host_persistent", "device_persistent")

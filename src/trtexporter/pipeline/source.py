@@ -7,20 +7,20 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from trtexporter import events as ev
 from trtexporter.decode.envelopes import Envelope
 from trtexporter.decode.reader import Finder, Found, Reader, ReaderState, shape_of
 from trtexporter.decode.safe_text import redact
 from trtexporter.dialects.causes import find_cause
 from trtexporter.dialects.levels import begins_message
 from trtexporter.dialects.rulebook import Reading, Rulebook
-from trtexporter.events import Event
 from trtexporter.metrics.catalogue import DropReason
 from trtexporter.pipeline.messages import UserMessages, with_reason
 from trtexporter.pipeline.scrubbing import with_plain_text, without_evidence
 from trtexporter.pipeline.stream import CONTINUATION_LINES, Stream, StreamState
-from trtexporter.sources import Block, Origin
-from trtexporter.stamps import Stamp, distance, find_stamp
+from trtexporter.records import events as ev
+from trtexporter.records.events import Event
+from trtexporter.records.sources import Block, Origin
+from trtexporter.records.stamps import Stamp, distance, find_stamp
 
 OnLine = Callable[[str, str, str, tuple[Event, ...]], None]
 """Told of each recognised line: its stream's name, its text, its producer's name and its events."""

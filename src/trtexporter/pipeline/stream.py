@@ -4,11 +4,11 @@ from zlib import crc32
 
 from msgspec import Struct, structs
 
-from trtexporter import events as ev
-from trtexporter.events import Cause, Event, Line, Producer, Weight
 from trtexporter.pipeline.recorder import Recorder
-from trtexporter.sources import Labels
-from trtexporter.stamps import Stamp
+from trtexporter.records import events as ev
+from trtexporter.records.events import Cause, Event, Line, Producer, Weight
+from trtexporter.records.sources import Labels
+from trtexporter.records.stamps import Stamp
 from trtexporter.tracking.tracker import HANDLERS, Tracker, TrackerState
 
 CONTINUATION_LINES = 16

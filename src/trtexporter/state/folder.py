@@ -7,7 +7,7 @@ from pathlib import Path
 
 import structlog
 
-from trtexporter.errors import SetupError
+from trtexporter.records.errors import SetupError
 from trtexporter.state import snapshot
 from trtexporter.state.snapshot import CorruptSnapshotError, NewerSnapshotError, Snapshot
 

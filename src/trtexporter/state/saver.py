@@ -5,7 +5,7 @@ import asyncio
 import structlog
 
 from trtexporter.state.folder import StateFolder
-from trtexporter.worker import Worker
+from trtexporter.system.worker import Worker
 
 PATIENCE_SECONDS = 5
 

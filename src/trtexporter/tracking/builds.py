@@ -8,9 +8,9 @@ verdict finds it and adds nothing. The list holds one build, unless the producer
 
 from collections.abc import Callable
 
-from trtexporter import events as ev
-from trtexporter.events import Cause, Line, Stage
-from trtexporter.results import Build
+from trtexporter.records import events as ev
+from trtexporter.records.events import Cause, Line, Stage
+from trtexporter.records.results import Build
 from trtexporter.tracking.context import ECHO_SECONDS, SAME_MOMENT_SECONDS, Context, seconds_since
 from trtexporter.tracking.open_build import OpenBuild
 

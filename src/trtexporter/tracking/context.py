@@ -6,10 +6,10 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from trtexporter.events import Cause, Described, Device, Line, MemoryUse
-from trtexporter.reasons import Reason
-from trtexporter.results import UNKNOWN, ModelState, Result
-from trtexporter.stamps import Stamp, distance
+from trtexporter.records.events import Cause, Described, Device, Line, MemoryUse
+from trtexporter.records.reasons import Reason
+from trtexporter.records.results import UNKNOWN, ModelState, Result
+from trtexporter.records.stamps import Stamp, distance
 
 QUIET_SECONDS = 4
 """How long a result waits for a trailing figure, or for a cause that is late on stderr."""

@@ -2,9 +2,9 @@
 
 from msgspec import structs
 
-from trtexporter import events as ev
-from trtexporter.events import Line
-from trtexporter.results import UNKNOWN
+from trtexporter.records import events as ev
+from trtexporter.records.events import Line
+from trtexporter.records.results import UNKNOWN
 from trtexporter.tracking.builds import Builds
 from trtexporter.tracking.context import Context
 

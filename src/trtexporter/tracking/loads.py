@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from trtexporter import events as ev
-from trtexporter.events import Cause, Line
-from trtexporter.results import EngineLoad
+from trtexporter.records import events as ev
+from trtexporter.records.events import Cause, Line
+from trtexporter.records.results import EngineLoad
 from trtexporter.tracking.context import ECHO_SECONDS, QUIET_SECONDS, Context, Moment, heavier, seconds_since
 
 _MAX_OPEN = 64

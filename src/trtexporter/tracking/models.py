@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from trtexporter import events as ev
-from trtexporter.events import Cause, Line, Weight
-from trtexporter.results import ModelLoad, ModelState
+from trtexporter.records import events as ev
+from trtexporter.records.events import Cause, Line, Weight
+from trtexporter.records.results import ModelLoad, ModelState
 from trtexporter.tracking.context import SAME_MOMENT_SECONDS, Context, Moment, heavier, seconds_since
 from trtexporter.tracking.loads import Loads
 

@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trtexporter.events import Authority, Cause, Line, Producer
-from trtexporter.results import UNKNOWN, Build, Outcome, Phase
-from trtexporter.stamps import distance
+from trtexporter.records.events import Authority, Cause, Line, Producer
+from trtexporter.records.results import UNKNOWN, Build, Outcome, Phase
+from trtexporter.records.stamps import distance
 from trtexporter.tracking.context import QUIET_SECONDS, Context, Moment, heavier
 
 _MAX_PHASES = 16

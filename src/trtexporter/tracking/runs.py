@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from trtexporter import events as ev
-from trtexporter.events import Cause, Command, Line, Stage
-from trtexporter.results import UNKNOWN, Benchmark
-from trtexporter.stamps import Stamp, distance
+from trtexporter.records import events as ev
+from trtexporter.records.events import Cause, Command, Line, Stage
+from trtexporter.records.results import UNKNOWN, Benchmark
+from trtexporter.records.stamps import Stamp, distance
 from trtexporter.tracking.builds import Builds
 from trtexporter.tracking.context import QUIET_SECONDS, Context, Subject, seconds_since
 from trtexporter.tracking.loads import Loads

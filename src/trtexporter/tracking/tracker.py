@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from trtexporter import events as ev
-from trtexporter.events import Cause, Line
-from trtexporter.results import Build
+from trtexporter.records import events as ev
+from trtexporter.records.events import Cause, Line
+from trtexporter.records.results import Build
 from trtexporter.tracking.builds import Builds
 from trtexporter.tracking.context import ECHO_SECONDS, Context, HeldErrors, Moment, Subject, seconds_since
 from trtexporter.tracking.facts import Facts

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 from trtexporter.inputs.input import Input, Sink
 from trtexporter.metrics.catalogue import DropReason
-from trtexporter.report import InputHealth
-from trtexporter.sources import Block, Origin
-from trtexporter.worker import Worker
+from trtexporter.records.report import InputHealth
+from trtexporter.records.sources import Block, Origin
+from trtexporter.system.worker import Worker
 
 MAX_WAITING_BYTES = 16 * 2**20
 PATIENCE_SECONDS = 5

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import structlog
 
-from trtexporter.descriptors import write_all
+from trtexporter.system.descriptors import write_all
 
 GRANDCHILD_SECONDS = 2
 """How long after the command's end we wait for others that hold its output open."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.input import Sink
 from trtexporter.metrics.catalogue import DropReason
-from trtexporter.sources import Block
+from trtexporter.records.sources import Block
 from trtexporter.state.positions import Cursor
 
 

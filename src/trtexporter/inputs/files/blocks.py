@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Callable
 
 from trtexporter.inputs.files.logfile import LogFile
-from trtexporter.sources import TAIL_BYTES, Block, Origin
+from trtexporter.records.sources import TAIL_BYTES, Block, Origin
 
 BLOCK_BYTES = 768 << 10
 NUL_PATIENCE_SECONDS = 2

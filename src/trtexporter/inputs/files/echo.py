@@ -12,9 +12,9 @@ from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.reader import Reader
 from trtexporter.inputs.input import Input, Sink, wait_for
 from trtexporter.inputs.outlet import Outlet
-from trtexporter.report import InputHealth
+from trtexporter.records.report import InputHealth
 from trtexporter.state.positions import FilePositions, PositionBook
-from trtexporter.worker import Worker
+from trtexporter.system.worker import Worker
 
 _IDLE_SECONDS = 2
 _MOMENT_SECONDS = 0.25

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from trtexporter.inputs.files.blocks import BLOCK_BYTES
 from trtexporter.inputs.input import Portion, Sink
-from trtexporter.sources import Block, Origin
+from trtexporter.records.sources import Block, Origin
 
 _IDLE_SECONDS = 0.25
 

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from trtexporter.errors import SetupError
-from trtexporter.origins import PathPattern, printable
+from trtexporter.inputs.files.patterns import PathPattern
+from trtexporter.records.errors import SetupError
+from trtexporter.records.sources import printable
 
 # Rotation leaves these behind. They repeat what has been read, or are half written.
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable
 from functools import cached_property
 
-from trtexporter.sources import TAIL_BYTES
+from trtexporter.records.sources import TAIL_BYTES
 from trtexporter.state.positions import BEHIND_BYTES, HEAD_BYTES
 
 _CHUNK_BYTES = 64 << 10

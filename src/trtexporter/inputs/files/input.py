@@ -17,11 +17,11 @@ from trtexporter.inputs.files.reclaim import Reclaimer
 from trtexporter.inputs.files.trail import path_of
 from trtexporter.inputs.input import Input, Portion, Sink, Tally
 from trtexporter.inputs.outlet import Outlet
-from trtexporter.origins import printable
-from trtexporter.report import InputHealth
+from trtexporter.records.report import InputHealth
+from trtexporter.records.sources import printable
 from trtexporter.state.positions import FilePositions, PositionBook
 from trtexporter.state.snapshot import Snapshot
-from trtexporter.worker import Worker
+from trtexporter.system.worker import Worker
 
 _POLL_SECONDS = 0.45
 _SLOW_POLL_SECONDS = 0.65

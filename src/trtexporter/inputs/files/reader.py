@@ -17,7 +17,7 @@ from trtexporter.inputs.files.neighbours import Neighbours
 from trtexporter.inputs.files.reclaim import Reclaimer
 from trtexporter.inputs.files.trail import Trail, signature
 from trtexporter.inputs.files.trails import Trails
-from trtexporter.origins import printable
+from trtexporter.records.sources import printable
 from trtexporter.state.positions import FilePositions
 
 ACTIVE_SECONDS = 300

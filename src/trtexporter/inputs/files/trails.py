@@ -27,7 +27,7 @@ from trtexporter.inputs.files.names import (
 from trtexporter.inputs.files.neighbours import Age, Neighbours, age
 from trtexporter.inputs.files.reclaim import Reclaimer
 from trtexporter.inputs.files.trail import Trail, path_of
-from trtexporter.origins import printable
+from trtexporter.records.sources import printable
 from trtexporter.state.positions import FilePositions
 
 MAX_FILES = 10_000

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from trtexporter.inputs.input import Input, Sink, Tally
 from trtexporter.inputs.syslog import sockets
 from trtexporter.inputs.syslog.senders import Peer, Senders, Sorter
-from trtexporter.origins import printable
-from trtexporter.report import InputHealth
-from trtexporter.settings import InputSettings
+from trtexporter.records.report import InputHealth
+from trtexporter.records.settings import InputSettings
+from trtexporter.records.sources import printable
 
 CREDENTIALS_BYTES = 12
 """A `struct ucred`: PID, user and group."""

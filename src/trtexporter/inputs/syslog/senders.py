@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from trtexporter.decode import syslog
 from trtexporter.inputs.input import Input, Sink, wait_for
-from trtexporter.origins import as_labels
-from trtexporter.report import InputHealth
-from trtexporter.sources import Block, Origin
+from trtexporter.records.report import InputHealth
+from trtexporter.records.sources import Block, Origin, as_labels
 
 MAX_SENDERS = 4096
 DORMANT_SECONDS = 600

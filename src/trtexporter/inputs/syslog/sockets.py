@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from trtexporter.errors import SetupError
+from trtexporter.records.errors import SetupError
 
 _KINDS = {
     "udp": socket.SOCK_DGRAM,

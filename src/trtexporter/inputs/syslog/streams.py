@@ -11,7 +11,7 @@ from trtexporter.inputs.syslog.connections import Connection, Connections
 from trtexporter.inputs.syslog.listener import CREDENTIALS_BYTES, Listener
 from trtexporter.inputs.syslog.senders import Peer, Senders, Sorter
 from trtexporter.inputs.syslog.sockets import Address
-from trtexporter.settings import InputSettings
+from trtexporter.records.settings import InputSettings
 
 MAX_CONNECTIONS = 2048
 _DRAIN_SECONDS = 3

@@ -12,10 +12,10 @@ import structlog
 import webencodings
 from aiohttp import web
 
-from trtexporter.errors import SetupError
 from trtexporter.outputs.http.status import Evidence
-from trtexporter.settings import Settings
-from trtexporter.tls import server_context
+from trtexporter.records.errors import SetupError
+from trtexporter.records.settings import Settings
+from trtexporter.system.tls import server_context
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ from typing import cast
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from trtexporter.errors import SetupError
+from trtexporter.records.errors import SetupError
 
 MAX_CONNECTIONS = 128
 MAX_REQUEST_BYTES = 32 * 2**10

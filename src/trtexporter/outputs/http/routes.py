@@ -13,7 +13,7 @@ from prometheus_client.exposition import choose_encoder, gzip_accepted
 from trtexporter.outputs.exposition import as_text
 from trtexporter.outputs.http.access import Credentials
 from trtexporter.outputs.http.status import Status
-from trtexporter.report import Report
+from trtexporter.records.report import Report
 
 _PROBES = ("/healthz", "/readyz")
 _HEADERS = {

@@ -8,9 +8,9 @@ from msgspec import Struct, structs
 from trtexporter import __version__
 from trtexporter.decode.safe_text import safe
 from trtexporter.metrics import catalogue
-from trtexporter.reasons import REASONS, Reason
-from trtexporter.report import InputHealth, Report
-from trtexporter.results import Build, EngineLoad, ModelLoad, ModelState
+from trtexporter.records.reasons import REASONS, Reason
+from trtexporter.records.report import InputHealth, Report
+from trtexporter.records.results import Build, EngineLoad, ModelLoad, ModelState
 
 R = TypeVar("R", bound=Build | EngineLoad | ModelLoad | ModelState)
 

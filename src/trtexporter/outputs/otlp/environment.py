@@ -3,8 +3,8 @@
 import os
 from typing import Literal
 
-from trtexporter.errors import SetupError
 from trtexporter.outputs.push.urls import check_url
+from trtexporter.records.errors import SetupError
 
 Signal = Literal["METRICS", "TRACES"]
 

@@ -19,10 +19,10 @@ from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceResponse
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
-from trtexporter.errors import SetupError
 from trtexporter.outputs.otlp import environment
 from trtexporter.outputs.otlp.environment import Signal
 from trtexporter.outputs.push.pusher import PushError, UnavailableError, refuse_a_web_page
+from trtexporter.records.errors import SetupError
 
 _CLASSES = {"METRICS": "metric_exporter.OTLPMetricExporter", "TRACES": "trace_exporter.OTLPSpanExporter"}
 _ANSWERS: dict[Signal, Any] = {"METRICS": ExportMetricsServiceResponse, "TRACES": ExportTraceServiceResponse}

@@ -7,12 +7,12 @@ from opentelemetry.sdk.metrics import export as otel
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 
 from trtexporter import __version__
-from trtexporter.metrics.metric import Metric, View
 from trtexporter.outputs.otlp import environment
 from trtexporter.outputs.otlp.exporter import Exporter
 from trtexporter.outputs.otlp.resource import resource_of
 from trtexporter.outputs.push.pusher import Send
-from trtexporter.report import Report
+from trtexporter.records.metric import Metric, View
+from trtexporter.records.report import Report
 
 # Keeps a request well under the 4 MiB that gRPC receivers accept by default.
 _POINTS_PER_REQUEST = 2000

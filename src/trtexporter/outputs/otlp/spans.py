@@ -20,9 +20,9 @@ from trtexporter.outputs.otlp import environment
 from trtexporter.outputs.otlp.exporter import Exporter, RejectedError
 from trtexporter.outputs.otlp.resource import resource_of
 from trtexporter.outputs.push.pusher import PushError, Send, UnavailableError
-from trtexporter.reasons import REASONS
-from trtexporter.report import Report
-from trtexporter.results import Build, ModelLoad, Result
+from trtexporter.records.reasons import REASONS
+from trtexporter.records.report import Report
+from trtexporter.records.results import Build, ModelLoad, Result
 
 MAX_WAITING = 2048
 _RESULTS_PER_REQUEST = 100

@@ -12,11 +12,11 @@ from urllib.request import Request, urlopen
 
 from prometheus_client import push_to_gateway, write_to_textfile
 
-from trtexporter.errors import SetupError
 from trtexporter.outputs.collector import ViewCollector
 from trtexporter.outputs.push.pusher import PushError, Send, UnavailableError, refuse_a_web_page
 from trtexporter.outputs.push.urls import check_url
-from trtexporter.report import Report
+from trtexporter.records.errors import SetupError
+from trtexporter.records.report import Report
 
 _INTERVAL_SECONDS = 15.0
 _TIMEOUT_SECONDS = 10.0

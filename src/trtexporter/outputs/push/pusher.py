@@ -11,8 +11,8 @@ import structlog
 from trtexporter.decode.safe_text import safe
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
-from trtexporter.report import Report
-from trtexporter.worker import in_thread
+from trtexporter.records.report import Report
+from trtexporter.system.worker import in_thread
 
 LAST_PUSH_SECONDS = 5
 UNDER_WAY_SECONDS = 2

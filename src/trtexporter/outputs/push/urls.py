@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from trtexporter.errors import SetupError
+from trtexporter.records.errors import SetupError
 
 
 def check_url(setting: str, url: str) -> None:

@@ -10,8 +10,8 @@ import webencodings
 from msgspec import Struct
 
 from trtexporter.decode.safe_text import safe
-from trtexporter.errors import SetupError
-from trtexporter.results import UNKNOWN, Benchmark, Build
+from trtexporter.records.errors import SetupError
+from trtexporter.records.results import UNKNOWN, Benchmark, Build
 
 Measure = Literal["seconds", "peak_gpu_mib", "engine_bytes", "throughput_qps"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)

@@ -7,11 +7,11 @@ from enum import Enum
 
 from msgspec import Struct, structs
 
-from trtexporter import events as ev
 from trtexporter.decode.safe_text import plain, safe
 from trtexporter.dialects.dialect import excerpt
 from trtexporter.dialects.registry import DIALECTS
 from trtexporter.outputs.scan.layout import heading, quoted
+from trtexporter.records import events as ev
 
 _MAX_UNKNOWN_ERRORS = 50
 # A logger at its default level still prints these.

@@ -8,9 +8,9 @@ from trtexporter import __version__
 from trtexporter.metrics import catalogue
 from trtexporter.outputs.scan.baseline import Comparison
 from trtexporter.pipeline.history import with_throughput
-from trtexporter.reasons import REASONS, Reason
-from trtexporter.report import Report
-from trtexporter.results import Benchmark, Build, EngineLoad, ModelLoad, ModelState, Result
+from trtexporter.records.reasons import REASONS, Reason
+from trtexporter.records.report import Report
+from trtexporter.records.results import Benchmark, Build, EngineLoad, ModelLoad, ModelState, Result
 
 
 class Findings(Struct, kw_only=True):

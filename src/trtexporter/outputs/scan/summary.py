@@ -12,7 +12,7 @@ from trtexporter.outputs.scan import layout
 from trtexporter.outputs.scan.baseline import Comparison, Measure
 from trtexporter.outputs.scan.findings import Findings
 from trtexporter.outputs.scan.layout import Row, counted, heading
-from trtexporter.results import Benchmark, Build, EngineLoad, ModelLoad
+from trtexporter.records.results import Benchmark, Build, EngineLoad, ModelLoad
 
 MAX_ROWS = 30
 _ORDER = {"failed": 0, "unfinished": 1, "succeeded": 2}

@@ -4,35 +4,13 @@ import glob
 import re
 from collections.abc import Mapping
 
-from trtexporter.errors import SetupError
-from trtexporter.metrics import catalogue
-from trtexporter.pods import labels_of_pod_log
-from trtexporter.sources import Labels, Origin
+from trtexporter.decode.pods import labels_of_pod_log
+from trtexporter.metrics.label_names import check_label_name
+from trtexporter.records.errors import SetupError
+from trtexporter.records.sources import Origin, as_labels, printable
 
 _PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
 _GLOB_TOKEN = re.compile(r"\{[^{}/]*\}|\*\*/?|\[!?\]?[^\]/]*\]|.", re.DOTALL)
-_LABEL_NAME = re.compile(r"(?!__)[a-zA-Z_][a-zA-Z0-9_]*")
-
-RESERVED_LABELS = {"job", "instance", "le", "quantile"}.union(
-    *(metric.labels for metric in catalogue.ALL if not metric.name.startswith("trtexporter_"))
-)
-
-
-def check_label_name(name: str) -> None:
-    if name in RESERVED_LABELS:
-        hint = "; set the model with --model" if name == "model" else ""
-        raise SetupError(f"label {name!r} is reserved by Prometheus or by our own metrics{hint}")
-    if not _LABEL_NAME.fullmatch(name):
-        raise SetupError(f"label {name!r} is not a Prometheus label name: use letters, digits and _")
-
-
-def as_labels(labels: Mapping[str, str]) -> Labels:
-    return tuple(sorted((name, printable(value)) for name, value in labels.items()))
-
-
-def printable(path: str) -> str:
-    """A path need not be UTF-8, but labels, JSON and the snapshot must be."""
-    return path.encode("utf-8", "backslashreplace").decode()
 
 
 class PathPattern:

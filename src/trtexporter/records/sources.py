@@ -1,9 +1,20 @@
 """What inputs hand to the pipeline: blocks of bytes, and where they come from."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 Labels = tuple[tuple[str, str], ...]
 """Label pairs, sorted by name."""
+
+
+def as_labels(labels: Mapping[str, str]) -> Labels:
+    return tuple(sorted((name, printable(value)) for name, value in labels.items()))
+
+
+def printable(path: str) -> str:
+    """A path need not be UTF-8, but labels, JSON and the snapshot must be."""
+    return path.encode("utf-8", "backslashreplace").decode()
 
 
 class Origin(Struct, frozen=True):

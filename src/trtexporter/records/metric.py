@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from trtexporter.sources import Labels
+from trtexporter.records.sources import Labels
 
 
 @dataclass(frozen=True, eq=False, slots=True)

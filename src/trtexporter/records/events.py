@@ -10,8 +10,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trtexporter.reasons import Reason
-from trtexporter.stamps import Stamp
+from trtexporter.records.reasons import Reason
+from trtexporter.records.stamps import Stamp
 
 
 class Producer(Struct, frozen=True):

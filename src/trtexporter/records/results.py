@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trtexporter.reasons import Reason
+from trtexporter.records.reasons import Reason
 
 Outcome = Literal["succeeded", "failed", "unfinished", "in_progress"]
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trtexporter.metrics.metric import View
-from trtexporter.results import Build, EngineLoad, ModelLoad, ModelState
+from trtexporter.records.metric import View
+from trtexporter.records.results import Build, EngineLoad, ModelLoad, ModelState
 
 
 class InputHealth(Struct, frozen=True, kw_only=True):

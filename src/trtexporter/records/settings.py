@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trtexporter.reasons import Reason
+from trtexporter.records.reasons import Reason
 
 
 class InputSettings(Struct, frozen=True, forbid_unknown_fields=True):
