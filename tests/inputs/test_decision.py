@@ -1,7 +1,7 @@
 import pytest
 
 from trtexporter.inputs.files.decision import GRACE_SECONDS, Facts, Step, Whereabouts, decide
-from trtexporter.inputs.files.names import age_rank, container_run, copied_from, rotated_from
+from trtexporter.inputs.files.rotation_names import age_rank, container_run, copied_from, rotated_from
 
 AT_PATH, RENAMED, AWAY, LOST = Whereabouts
 LATE = GRACE_SECONDS + 1
@@ -13,12 +13,12 @@ LATE = GRACE_SECONDS + 1
         (Facts(AT_PATH, quiet_seconds=1e9), Step.WAIT),
         (Facts(AT_PATH, unread=True), Step.READ),
         (Facts(AT_PATH, intact=False, unread=True), Step.START_OVER),
-        (Facts(AT_PATH, unread=True, superseded=True), Step.READ),
-        (Facts(AT_PATH, superseded=True), Step.END),
+        (Facts(AT_PATH, unread=True, container_restarted=True), Step.READ),
+        (Facts(AT_PATH, container_restarted=True), Step.END),
         (Facts(RENAMED, unread=True, has_successor=True, successor_written=True), Step.READ),
         (Facts(RENAMED, has_successor=True, successor_written=True), Step.MOVE_ON),
         (Facts(RENAMED, has_successor=True, quiet_seconds=3600), Step.WAIT),
-        (Facts(RENAMED, has_successor=True, superseded=True), Step.MOVE_ON),
+        (Facts(RENAMED, has_successor=True, container_restarted=True), Step.MOVE_ON),
         (Facts(AWAY), Step.WAIT),
         (Facts(AWAY, quiet_seconds=LATE), Step.END),
         (Facts(AWAY, has_successor=True, quiet_seconds=LATE), Step.MOVE_ON),

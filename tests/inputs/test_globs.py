@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tests.support.following import open_descriptors
-from trtexporter.inputs.files import trails
+from trtexporter.inputs.files import followed_paths
 from trtexporter.inputs.files.blocks import BLOCK_BYTES
 
 POD = "pods/ml_build-7x2kq_0a1b-2c3d/main"
@@ -164,7 +164,7 @@ def test_descriptors_stay_bounded_with_thousands_of_files(follow, tmp_path):
 
 
 def test_files_past_the_limit_are_reported_once_and_read_when_there_is_room(follow, writer, monkeypatch):
-    monkeypatch.setattr(trails, "MAX_FILES", 2)
+    monkeypatch.setattr(followed_paths, "MAX_FILES", 2)
     first, _, third = (writer(f"{name}.log", name) for name in "abc")
     follower = follow()
     assert follower.catch_up().drops == {"file_limit": 1}

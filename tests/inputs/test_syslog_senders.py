@@ -4,7 +4,7 @@ import asyncio
 
 from tests.support.following import Recorder
 from trtexporter.inputs.syslog import senders as module
-from trtexporter.inputs.syslog.senders import Peer, Senders, Sorter
+from trtexporter.inputs.syslog.senders import Batcher, Peer, Senders
 from trtexporter.records.sources import Block, Origin
 
 
@@ -12,10 +12,10 @@ def sort(*arrivals, labels=None):
     sink = Recorder()
 
     async def receive():
-        sorter = Sorter(sink, Senders({}), None, labels or {})
+        batcher = Batcher(sink, Senders({}), None, labels or {})
         for peer, *messages in arrivals:
-            sorter.add(peer, messages)
-        sorter.flush()
+            batcher.add(peer, messages)
+        batcher.flush()
 
     asyncio.run(receive())
     return sink

@@ -4,18 +4,18 @@ import asyncio
 import threading
 from queue import SimpleQueue
 
-from trtexporter.inputs.outlet import Outlet
+from trtexporter.inputs.shared_stdout import SharedStdout
 
 MAX_QUEUED_BYTES = 8 << 20
-_COMFORTABLE_BYTES = 1 << 20
+_BACKPRESSURE_BYTES = 1 << 20
 _LONGEST_HELD_BYTES = 64 << 10
 
 
 class Echo:
     """Pipes wait for room, as they would behind `tee`. Syslog cannot, and so can fill the queue."""
 
-    def __init__(self, outlet: Outlet) -> None:
-        self._outlet = outlet
+    def __init__(self, stdout: SharedStdout) -> None:
+        self._stdout = stdout
         self._queue: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
         self._unfinished: dict[str, bytes] = {}
         # Each thread adds to a count of its own, so neither needs a lock.
@@ -41,7 +41,7 @@ class Echo:
             self._put(key, rest + b"\n")
 
     async def make_room(self) -> None:
-        await self._wait_until_at_most(_COMFORTABLE_BYTES)
+        await self._wait_until_at_most(_BACKPRESSURE_BYTES)
 
     async def flush(self) -> None:
         for key in list(self._unfinished):
@@ -54,7 +54,7 @@ class Echo:
         if data:
             self._queued += len(data)
             self._queue.put((key, data))
-        return not self._outlet.problem
+        return not self._stdout.problem
 
     async def _wait_until_at_most(self, size: int) -> None:
         pause = 0.001
@@ -64,5 +64,5 @@ class Echo:
     def _work(self) -> None:
         while True:
             key, data = self._queue.get()
-            self._outlet.write(key, data)
+            self._stdout.write(key, data)
             self._written += len(data)

@@ -58,7 +58,7 @@ class Input(ABC):
         return False
 
 
-class Tally:
+class ReadCounter:
     """What an input has read so far."""
 
     def __init__(self) -> None:
@@ -70,7 +70,7 @@ class Tally:
         self.last_read_at = time.time()
 
 
-class Portion:
+class AdaptiveReadSize:
     """How much to feed at once. The loop answers nobody meanwhile, and dense logs cost far more a byte."""
 
     _SECONDS = 0.012

@@ -8,7 +8,7 @@ from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.input import MAX_FIFOS, FileInput
 from trtexporter.inputs.files.logfile import MAX_OPEN_FILES
 from trtexporter.inputs.input import Input
-from trtexporter.inputs.outlet import Outlet
+from trtexporter.inputs.shared_stdout import SharedStdout
 from trtexporter.inputs.stdin import StdinInput
 from trtexporter.inputs.syslog import sockets
 from trtexporter.inputs.syslog.datagrams import DatagramListener
@@ -26,15 +26,15 @@ from trtexporter.system.tls import server_context
 class Inputs:
     def __init__(self, settings: Settings, saved: Snapshot | None, extra: Iterable[Input] = ()) -> None:
         each = _with_shared_settings(settings)
-        outlet = Outlet() if settings.echo else None
-        self.echo = Echo(outlet) if outlet else None
+        stdout = SharedStdout() if settings.echo else None
+        self.echo = Echo(stdout) if stdout else None
         self.files = FileInput(
             [Glob(one.file, one.exclude, one.model, one.label) for one in each if one.file],
             saved,
             from_end=settings.from_end and not saved,
             truncate_at_mib=settings.truncate_at_mib,
             saving=bool(settings.state_dir),
-            echo_to=outlet,
+            echo_to=stdout,
         )
         self.senders = Senders(saved.senders if saved else {})
         self.all: list[Input] = [self.files, self.senders, *extra]

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import structlog
 
-from trtexporter.inputs.input import Input, Portion, Sink, Tally
+from trtexporter.inputs.input import AdaptiveReadSize, Input, ReadCounter, Sink
 from trtexporter.records.report import InputHealth
 from trtexporter.records.sources import Block, Origin
 from trtexporter.system.worker import Worker
@@ -27,16 +27,16 @@ class StdinInput(Input):
         self.final = final
         self.caught_up = not stat.S_ISREG(os.fstat(0).st_mode)
         self._origin = origin
-        self._tally = Tally()
+        self._counter = ReadCounter()
         self._ended = False
         self._problem: str | None = None
 
     async def read(self, sink: Sink, stopping: asyncio.Event) -> None:
-        worker, portion = Worker("stdin"), Portion(_BLOCK_BYTES)
+        worker, read_size = Worker("stdin"), AdaptiveReadSize(_BLOCK_BYTES)
         sink.rewind(self._origin.key)
-        while data := await worker.run(lambda: self._next(portion.size, stopping)):
-            self._tally.add(len(data))
-            with portion.feeding():
+        while data := await worker.run(lambda: self._next(read_size.size, stopping)):
+            self._counter.add(len(data))
+            with read_size.feeding():
                 sink.feed(Block(self._origin, data, time.time()))
             await sink.pace()
         self.caught_up = True
@@ -49,8 +49,8 @@ class StdinInput(Input):
         yield InputHealth(
             name="stdin",
             kind="stdin",
-            bytes_read=self._tally.bytes_read,
-            last_read_at=self._tally.last_read_at,
+            bytes_read=self._counter.bytes_read,
+            last_read_at=self._counter.last_read_at,
             ended=self._ended,
             problem=self._problem,
         )

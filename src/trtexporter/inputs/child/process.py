@@ -49,7 +49,7 @@ def ending_of(returncode: int) -> Ending:
     return Ending(returncode, None)
 
 
-class _Lifeline:
+class _KillSwitch:
     """Has the kernel kill a process, or with a negative number a group, if we die.
 
     SIGKILL cannot be forwarded, and a command in a group of its own would run on and hold its GPU. We hold
@@ -94,9 +94,9 @@ class ChildProcess:
             if error.errno != errno.ENOEXEC or not (script := _script_without_interpreter(command[0])):
                 raise
             self.pid = spawn("/bin/sh", ["sh", script, *command[1:]], environment)
-        self._lifeline = _Lifeline(self.pid if self._shares_group else -self.pid)
+        self._kill_switch = _KillSwitch(self.pid if self._shares_group else -self.pid)
         self._received: set[int] = set()
-        self._shared_fate: int | None = None
+        self._fatal_signal: int | None = None
 
     def wait(self, on_resize: Callable[[], None]) -> Ending:
         while True:
@@ -104,8 +104,8 @@ class ChildProcess:
             self._received.add(received.si_signo)
             if received.si_signo == signal.SIGCHLD:
                 if (returncode := self._reap()) is not None:
-                    self._lifeline.release()
-                    self._shared_fate = -returncode if -returncode in self._received else None
+                    self._kill_switch.release()
+                    self._fatal_signal = -returncode if -returncode in self._received else None
                     return ending_of(returncode)
             elif received.si_signo == signal.SIGWINCH:
                 on_resize()
@@ -118,11 +118,11 @@ class ChildProcess:
 
         A shell ends its loop on Ctrl-C only if the program died by SIGINT, and not if it exited with 130.
         """
-        if self._shared_fate:
+        if self._fatal_signal:
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            signal.signal(self._shared_fate, signal.SIG_DFL)
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [self._shared_fate])
-            signal.raise_signal(self._shared_fate)
+            signal.signal(self._fatal_signal, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [self._fatal_signal])
+            signal.raise_signal(self._fatal_signal)
 
     def asked_to_end(self, timeout: float) -> bool:
         """For after the command has ended: waits for a signal that is meant for us alone."""

@@ -7,24 +7,24 @@ from trtexporter.inputs.files.logfile import LogFile
 from trtexporter.records.sources import TAIL_BYTES, Block, Origin
 
 BLOCK_BYTES = 768 << 10
-NUL_PATIENCE_SECONDS = 2
+NUL_WAIT_SECONDS = 2
 _SMALLEST_BYTES = 8 << 10
 _LIVE_BYTES = 4 << 20
 _OFFERED_BYTES = 64 << 10
 _NULS = bytes(8)
 
-Take = Callable[[str, bytes, bool], int]
+Consumer = Callable[[str, bytes, bool], int]
 """For a consumer that may be full. It is handed a source's key, its next bytes and whether their last line
 may yet grow, and says how many it took. The rest is offered again later."""
 
 
-class Blocks:
-    def __init__(self, origin: Origin, take: Take | None = None) -> None:
+class BlockReader:
+    def __init__(self, origin: Origin, take: Consumer | None = None) -> None:
         self._origin = origin
         self._take = take
         self._is_backlog = True
         self._tail: tuple[tuple[int, int], bytes] | None = None
-        self._doubted: tuple[int, float] = (0, 0)
+        self._nul_wait: tuple[int, float] = (0, 0)
 
     def caught_up(self) -> None:
         self._is_backlog = False
@@ -40,7 +40,9 @@ class Blocks:
         size = _OFFERED_BYTES if self._take else min(max(size, _SMALLEST_BYTES), BLOCK_BYTES)
         self._is_backlog |= file.unread_bytes > _LIVE_BYTES
         tail = self._tail_of(file) if self._is_backlog else None
-        data = self._trusted(file, file.read(file.cursor.offset, min(size, file.unread_bytes)), now)
+        data = self._without_pending_nuls(
+            file, file.read(file.cursor.offset, min(size, file.unread_bytes)), now
+        )
         if data.startswith(_NULS) and (start := file.next_data(file.cursor.offset)) > file.cursor.offset:
             if not file.holds(file.cursor):
                 return None
@@ -66,7 +68,7 @@ class Blocks:
             self._tail = version, file.read(start, file.cursor.size - start)
         return self._tail[1]
 
-    def _trusted(self, file: LogFile, data: bytes, now: float) -> bytes:
+    def _without_pending_nuls(self, file: LogFile, data: bytes, now: float) -> bytes:
         """On NFS, fresh bytes can read as NULs for a moment. A hole at the start comes from a cut."""
         cursor = file.cursor
         if b"\0" not in data or now - cursor.mtime_ns / 1e9 > 60:
@@ -74,6 +76,6 @@ class Blocks:
         start = data.find(_NULS, 0 if cursor.offset else len(data) - len(data.lstrip(b"\0")))
         if start < 0:
             return data
-        if cursor.offset + start >= self._doubted[0] or cursor.size < self._doubted[0]:
-            self._doubted = cursor.size, now + NUL_PATIENCE_SECONDS
-        return data[:start] if now < self._doubted[1] else data[: self._doubted[0] - cursor.offset]
+        if cursor.offset + start >= self._nul_wait[0] or cursor.size < self._nul_wait[0]:
+            self._nul_wait = cursor.size, now + NUL_WAIT_SECONDS
+        return data[:start] if now < self._nul_wait[1] else data[: self._nul_wait[0] - cursor.offset]

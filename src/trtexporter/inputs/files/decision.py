@@ -31,7 +31,7 @@ class Facts(NamedTuple):
     successor_written: bool = False
     quiet_seconds: float = 0
     """Since it was last written to, or left its path."""
-    superseded: bool = False
+    container_restarted: bool = False
     """Its container has restarted, and writes to the next log."""
 
 
@@ -54,7 +54,7 @@ def decide(facts: Facts) -> Step:
     # A writer stays with the old file until it reopens the path, and then the new one grows.
     if facts.successor_written:
         return Step.MOVE_ON
-    if facts.superseded:
+    if facts.container_restarted:
         return Step.MOVE_ON if facts.has_successor else Step.END
     if facts.whereabouts is Whereabouts.AT_PATH:
         return Step.WAIT

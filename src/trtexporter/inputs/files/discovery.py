@@ -10,7 +10,7 @@ from trtexporter.inputs.files.globs import Glob, is_absent
 
 MAX_SEARCH_INTERVAL_SECONDS = 5
 # Searching then takes about half a percent of a core, however many files there are.
-_REST_SECONDS_PER_EFFORT = 0.001
+_PAUSE_SECONDS_PER_EFFORT = 0.001
 
 
 class Match(NamedTuple):
@@ -25,7 +25,7 @@ class Discovery:
     fifos: dict[str, Glob] = field(default_factory=dict)
     problems: dict[str, tuple[Glob, str]] = field(default_factory=dict)
     """By path, why a folder or file cannot be looked at."""
-    rest_seconds: float = 0
+    pause_seconds: float = 0
 
 
 def discover(globs: Sequence[Glob], followed: Container[str]) -> Discovery:
@@ -50,5 +50,5 @@ def discover(globs: Sequence[Glob], followed: Container[str]) -> Discovery:
                 found.fifos[path] = glob
             elif glob.pattern.is_plain_path:
                 found.problems[path] = glob, "Neither a file nor a FIFO"
-    found.rest_seconds = min(MAX_SEARCH_INTERVAL_SECONDS, effort * _REST_SECONDS_PER_EFFORT)
+    found.pause_seconds = min(MAX_SEARCH_INTERVAL_SECONDS, effort * _PAUSE_SECONDS_PER_EFFORT)
     return found

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from trtexporter.inputs.files.blocks import BLOCK_BYTES
-from trtexporter.inputs.input import Portion, Sink
+from trtexporter.inputs.input import AdaptiveReadSize, Sink
 from trtexporter.records.sources import Block, Origin
 
 _IDLE_SECONDS = 0.25
@@ -34,7 +34,7 @@ class Fifo:
             return False
 
     async def stop(self) -> None:
-        """Take what is still in the pipe, and let go of it."""
+        """Consumer what is still in the pipe, and let go of it."""
         self._task.cancel()
         await asyncio.gather(self._task, return_exceptions=True)
         self._take(1 << 20)
@@ -48,11 +48,11 @@ class Fifo:
         return descriptor
 
     async def _read(self) -> None:
-        had_data, portion = False, Portion(BLOCK_BYTES)
+        had_data, read_size = False, AdaptiveReadSize(BLOCK_BYTES)
         while True:
             await self._readable()
-            with portion.feeding():
-                size = self._take(portion.size)
+            with read_size.feeding():
+                size = self._take(read_size.size)
             if size == 0:
                 # At its end a FIFO stays readable. Opening before closing never leaves it without a reader.
                 ended, self._descriptor = self._descriptor, self._open()

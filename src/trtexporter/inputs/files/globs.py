@@ -36,14 +36,14 @@ class Glob:
         labels: Mapping[str, str] | None = None,
     ) -> None:
         self.name = printable(text)
-        self.pattern = PathPattern(_tidy(text), model, labels)
+        self.pattern = PathPattern(_normalized(text), model, labels)
         if self.pattern.is_plain_path and os.path.isdir(self.pattern.glob):
             raise SetupError(
                 f"{self.name} is a folder: name its files, as in '{self.name.rstrip('/')}/*.log'"
             )
         if text.endswith(_COMPRESSED):
             raise SetupError(f"{self.name}: a compressed file cannot be followed; `scan` reads gzip")
-        self._excluded = [PathPattern(_tidy(each)) for each in exclude]
+        self._excluded = [PathPattern(_normalized(each)) for each in exclude]
         self._root = "/" if self.pattern.glob.startswith("/") else ""
         self._parts = self.pattern.glob.lstrip("/").split("/")
         if self._parts[-1] == "**":
@@ -96,7 +96,7 @@ def status_of(path: str) -> os.stat_result | None:
         raise
 
 
-def _tidy(text: str) -> str:
+def _normalized(text: str) -> str:
     """Without `./`, `//` and `~`, so that one file has one name."""
     parts = os.path.expanduser(text).split("/")
     return "/" * (not parts[0]) + "/".join(part for part in parts if part not in ("", ".")) or "."

@@ -11,12 +11,12 @@ from trtexporter.inputs.files.batch import Batch, GlobHealth
 from trtexporter.inputs.files.blocks import BLOCK_BYTES
 from trtexporter.inputs.files.echo import FileEcho
 from trtexporter.inputs.files.fifo import Fifo
+from trtexporter.inputs.files.followed_path import path_of
 from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.reader import Reader
 from trtexporter.inputs.files.reclaim import Reclaimer
-from trtexporter.inputs.files.trail import path_of
-from trtexporter.inputs.input import Input, Portion, Sink, Tally
-from trtexporter.inputs.outlet import Outlet
+from trtexporter.inputs.input import AdaptiveReadSize, Input, ReadCounter, Sink
+from trtexporter.inputs.shared_stdout import SharedStdout
 from trtexporter.records.report import InputHealth
 from trtexporter.records.sources import printable
 from trtexporter.state.positions import FilePositions, PositionBook
@@ -41,7 +41,7 @@ class FileInput(Input):
         from_end: bool = False,
         truncate_at_mib: float | None = None,
         saving: bool = False,
-        echo_to: Outlet | None = None,
+        echo_to: SharedStdout | None = None,
     ) -> None:
         saved = state.files if state else FilePositions()
         # An echo that is new begins where the counting is.
@@ -57,7 +57,7 @@ class FileInput(Input):
         elif self._reclaimer and self.echo:
             self._reclaimer.still_to_read = [self.echo.book.followed]
         self._reader = Reader(globs, saved, from_end=from_end, reclaimer=self._reclaimer)
-        self._tallies = {glob: Tally() for glob in globs}
+        self._counters = {glob: ReadCounter() for glob in globs}
         self._health = {glob: GlobHealth() for glob in globs}
         # Until the first look, any file that was followed may have grown.
         self._behind = {printable(path_of(name)) for name in saved.followed}
@@ -67,7 +67,7 @@ class FileInput(Input):
         self._more = False
         self._next_sweep = 0.0
         self._stopping = threading.Event()
-        self._portion = Portion(BLOCK_BYTES)
+        self._read_size = AdaptiveReadSize(BLOCK_BYTES)
 
     @property
     def revision(self) -> int:
@@ -88,8 +88,8 @@ class FileInput(Input):
                 if not (health.matched or health.unreadable):
                     log.info("no file matches yet", glob=glob.name)
             # With no globs, that pass has ended the streams of the files that were followed before.
-            while self._tallies and not stopping.is_set():
-                await self._apply(await worker.run(self._next_news), sink)
+            while self._counters and not stopping.is_set():
+                await self._apply(await worker.run(self._poll_until_change), sink)
             await self._apply(await worker.run(lambda: self._pass(search=True)), sink)
             while self._more:
                 await self._apply(await worker.run(lambda: self._pass(sweep=False)), sink)
@@ -108,9 +108,9 @@ class FileInput(Input):
             yield InputHealth(
                 name=glob.name,
                 kind="file",
-                bytes_read=self._tallies[glob].bytes_read,
+                bytes_read=self._counters[glob].bytes_read,
                 behind_bytes=health.behind_bytes,
-                last_read_at=self._tallies[glob].last_read_at,
+                last_read_at=self._counters[glob].last_read_at,
                 files={"matched": health.matched, "active": health.active, "unreadable": unreadable},
                 problem="A file system does not answer" if hung else problem,
             )
@@ -122,7 +122,7 @@ class FileInput(Input):
         await stopping.wait()
         self._stopping.set()
 
-    def _next_news(self) -> Batch:
+    def _poll_until_change(self) -> Batch:
         """Polling goes on in the thread while nothing happens, as waking the loop costs more than a poll."""
         while True:
             if not self._more:
@@ -133,7 +133,7 @@ class FileInput(Input):
 
     def _pass(self, *, sweep: bool = True, search: bool = False) -> Batch:
         self._pass_began = time.monotonic()
-        batch = self._reader.run(time.time(), self._portion.size, sweep=sweep, search=search)
+        batch = self._reader.run(time.time(), self._read_size.size, sweep=sweep, search=search)
         self._pass_began = None
         if sweep:
             many = self._reader.followed >= _MANY_FILES
@@ -143,18 +143,18 @@ class FileInput(Input):
     async def _apply(self, batch: Batch, sink: Sink) -> None:
         if self.echo and batch.bytes_read:
             await self.echo.keep_up(wait=not batch.more)
-        with self._portion.feeding():
+        with self._read_size.feeding():
             batch.play(sink)
         self.book.update(batch.followed, batch.finished, batch.searched_at)
         for glob, size in batch.bytes_read.items():
-            self._tallies[glob].add(size)
+            self._counters[glob].add(size)
         for key, is_behind in batch.behind.items():
             (self._behind.add if is_behind else self._behind.discard)(key)
         self._health = batch.health or self._health
         self._more = batch.more
         if not batch.more:
             self.caught_up |= not any(health.behind_bytes for health in self._health.values())
-            self._portion.start_small()
+            self._read_size.start_small()
         self.waits_for_save |= batch.waits_for_save
         if batch.fifos is not None:
             await self._follow_fifos(batch.fifos, sink)
@@ -171,6 +171,6 @@ class FileInput(Input):
                     continue
                 if len(self._fifos) >= MAX_FIFOS:
                     raise OSError(0, f"Past the limit of {MAX_FIFOS} FIFOs")
-                self._fifos[path] = Fifo(path, glob.pattern.origin(path), sink, self._tallies[glob].add)
+                self._fifos[path] = Fifo(path, glob.pattern.origin(path), sink, self._counters[glob].add)
             except OSError as error:
                 self._fifo_problems.setdefault(glob, []).append(f"{printable(path)}: {error.strerror}")

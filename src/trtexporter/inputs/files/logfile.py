@@ -9,7 +9,7 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from trtexporter.inputs.files.gzipped import Gzipped
-from trtexporter.inputs.files.names import is_gzipped
+from trtexporter.inputs.files.rotation_names import is_gzipped
 from trtexporter.state.positions import BEHIND_BYTES, HEAD_BYTES, Cursor
 
 MAX_OPEN_FILES = 256
@@ -62,7 +62,7 @@ class Descriptors:
 
 
 class LogFile:
-    """For a gzipped file, offsets and sizes are those of its content, once `note` has been called."""
+    """For a gzipped file, offsets and sizes are those of its content, once `update_size` has been called."""
 
     __slots__ = ("_descriptors", "_gzipped", "cursor", "device", "location")
 
@@ -113,7 +113,7 @@ class LogFile:
     def status(self) -> os.stat_result:
         return os.fstat(self._descriptors.of(self))
 
-    def note(self, status: os.stat_result) -> None:
+    def update_size(self, status: os.stat_result) -> None:
         self.device = status.st_dev
         size = self._content().size if self.is_gzipped else status.st_size
         self.cursor = replace(self.cursor, size=size, mtime_ns=status.st_mtime_ns)
@@ -123,7 +123,7 @@ class LogFile:
 
     def holds(self, cursor: Cursor) -> bool:
         """Whether these are the bytes that the cursor has passed over."""
-        return self._surroundings(cursor) is not None
+        return self._checked_bytes(cursor) is not None
 
     def begins_like(self, other: "LogFile") -> bool:
         return self.read(0, HEAD_BYTES) == other.read(0, HEAD_BYTES)
@@ -132,7 +132,7 @@ class LogFile:
         """A copy is gzipped only after its original has been cut."""
         return not self.is_gzipped and other.holds(self.cursor_at(self.cursor.size))
 
-    def take_over(self, cursor: Cursor) -> None:
+    def resume_from(self, cursor: Cursor) -> None:
         """Go on from where the same bytes were left, in this file or in its original."""
         self.cursor = replace(
             cursor, inode=self.cursor.inode, size=self.cursor.size, mtime_ns=self.cursor.mtime_ns
@@ -143,9 +143,9 @@ class LogFile:
 
         Checking after the read leaves no moment in which a truncation could go unseen.
         """
-        if (surroundings := self._surroundings(self.cursor)) is None:
+        if (checked := self._checked_bytes(self.cursor)) is None:
             return False
-        head, behind = surroundings
+        head, behind = checked
         self.cursor = replace(
             self.cursor,
             offset=self.cursor.offset + len(data),
@@ -166,7 +166,7 @@ class LogFile:
         except OSError:
             return offset
 
-    def _surroundings(self, cursor: Cursor) -> tuple[bytes, bytes] | None:
+    def _checked_bytes(self, cursor: Cursor) -> tuple[bytes, bytes] | None:
         if crc32(head := self._head(cursor.offset)) != cursor.head:
             return None
         behind = self._behind(cursor.offset)

@@ -13,7 +13,7 @@ from trtexporter.decode import syslog
 from trtexporter.decode.syslog_framing import Framer
 from trtexporter.inputs.input import Sink
 from trtexporter.inputs.syslog.listener import Listener
-from trtexporter.inputs.syslog.senders import Peer, Sorter
+from trtexporter.inputs.syslog.senders import Batcher, Peer
 
 MAX_HELD_BYTES = 8 << 20
 """Of unfinished messages, TLS records and handshakes, over all of a listener's connections."""
@@ -67,9 +67,9 @@ class Connections:
         self._talking.pop(connection, None)
         self._held_bytes -= self._holding.pop(connection, 0)
 
-    def say_goodbye(self) -> None:
+    def stop_sending(self) -> None:
         for connection in [*self._silent, *self._talking]:
-            connection.say_goodbye()
+            connection.stop_sending()
 
     def close_all(self) -> None:
         for connection in [*self._silent, *self._talking]:
@@ -84,15 +84,15 @@ class Connection:
         listener: Listener,
         peer: Peer,
         sink: Sink,
-        sorter: Sorter,
-        among: Connections,
+        batcher: Batcher,
+        connections: Connections,
         accepted: socket.socket,
     ) -> None:
         self._listener = listener
         self._peer = peer
         self._sink = sink
-        self._sorter = sorter
-        self._among = among
+        self._batcher = batcher
+        self._connections = connections
         self._socket = accepted
         self._framer = Framer()
         self._last_header: syslog.Fields = ()
@@ -103,7 +103,7 @@ class Connection:
         accepted.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET)
         self._loop.add_reader(accepted.fileno(), self._on_ready)
 
-    def say_goodbye(self) -> None:
+    def stop_sending(self) -> None:
         """The sender sees the connection end, and keeps its next messages. We read on what is on its way."""
         with suppress(OSError):
             # An SSLSocket's own method would stop decrypting.
@@ -115,12 +115,12 @@ class Connection:
         self._loop.remove_reader(self._socket.fileno())
         self._loop.remove_writer(self._socket.fileno())
         self._socket.close()
-        self._among.remove(self)
+        self._connections.remove(self)
         rest, torn = self._framer.finish()
         if torn:
             self._sink.drop("syslog_malformed")
         if rest:
-            self._sorter.add(self._peer, [rest], self._last_header)
+            self._batcher.add(self._peer, [rest], self._last_header)
 
     def _on_ready(self) -> None:
         """One turn's worth, so that a flood starves nobody."""
@@ -144,10 +144,10 @@ class Connection:
             has_ended = True
         self._take(data, held_by_tls)
         if has_ended and self._socket.fileno() >= 0:
-            self._answer_goodbye()
+            self._acknowledge_close()
             self.close()
 
-    def _answer_goodbye(self) -> None:
+    def _acknowledge_close(self) -> None:
         """The sender has ended the connection, and may be waiting for us to do the same."""
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _ORDERLY)
         if isinstance(self._socket, ssl.SSLSocket):
@@ -176,10 +176,10 @@ class Connection:
 
     def _take(self, data: bytes, held_by_tls: int) -> None:
         if data:
-            self._listener.tally.add(len(data))
+            self._listener.counter.add(len(data))
         messages = self._framer.feed(data)
         if self._framer.too_long:
             self._sink.drop("syslog_too_long", self._framer.too_long)
             self._framer.too_long = 0
-        self._last_header = self._sorter.add(self._peer, messages, self._last_header)
-        self._among.heard(self, bool(messages), self._framer.held_bytes + held_by_tls)
+        self._last_header = self._batcher.add(self._peer, messages, self._last_header)
+        self._connections.heard(self, bool(messages), self._framer.held_bytes + held_by_tls)

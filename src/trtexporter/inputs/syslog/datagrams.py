@@ -9,7 +9,7 @@ import structlog
 from trtexporter.decode.syslog_framing import MAX_MESSAGE_BYTES
 from trtexporter.inputs.input import Sink
 from trtexporter.inputs.syslog.listener import CREDENTIALS_BYTES, Listener
-from trtexporter.inputs.syslog.senders import Peer, Sorter
+from trtexporter.inputs.syslog.senders import Batcher, Peer
 
 RECEIVE_BUFFER_BYTES = 4 << 20
 # Enough to keep up between two slow turns of the loop, and few enough to let it turn.
@@ -40,17 +40,17 @@ class DatagramListener(Listener):
                 wanted=RECEIVE_BUFFER_BYTES,
             )
 
-    async def _receive(self, sink: Sink, sorter: Sorter, stopping: asyncio.Event) -> None:
+    async def _receive(self, sink: Sink, batcher: Batcher, stopping: asyncio.Event) -> None:
         loop = asyncio.get_running_loop()
-        loop.add_reader(self._socket.fileno(), self._drain, sink, sorter)
+        loop.add_reader(self._socket.fileno(), self._drain, sink, batcher)
         try:
             await stopping.wait()
         finally:
             loop.remove_reader(self._socket.fileno())
-        while self._drain(sink, sorter):
+        while self._drain(sink, batcher):
             await asyncio.sleep(0)
 
-    def _drain(self, sink: Sink, sorter: Sorter) -> bool:
+    def _drain(self, sink: Sink, batcher: Batcher) -> bool:
         """Whether more may be waiting."""
         count = size = 0
         with suppress(BlockingIOError):
@@ -59,9 +59,9 @@ class DatagramListener(Listener):
                 count, size = count + 1, size + len(message)
                 if len(message) > MAX_MESSAGE_BYTES:
                     sink.drop("syslog_too_long")
-                sorter.add(peer, (message[:MAX_MESSAGE_BYTES],))
+                batcher.add(peer, (message[:MAX_MESSAGE_BYTES],))
         if size:
-            self.tally.add(size)
+            self.counter.add(size)
         # The kernel drops only when the buffer is full, and then we have just taken more than one.
         if count > 1:
             self._count_kernel_drops(sink)

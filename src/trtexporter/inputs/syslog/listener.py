@@ -5,9 +5,9 @@ import socket
 from abc import abstractmethod
 from collections.abc import Iterable
 
-from trtexporter.inputs.input import Input, Sink, Tally
+from trtexporter.inputs.input import Input, ReadCounter, Sink
 from trtexporter.inputs.syslog import sockets
-from trtexporter.inputs.syslog.senders import Peer, Senders, Sorter
+from trtexporter.inputs.syslog.senders import Batcher, Peer, Senders
 from trtexporter.records.report import InputHealth
 from trtexporter.records.settings import InputSettings
 from trtexporter.records.sources import printable
@@ -18,7 +18,7 @@ CREDENTIALS_BYTES = 12
 
 class Listener(Input):
     def __init__(self, address: sockets.Address, settings: InputSettings, senders: Senders) -> None:
-        self.tally = Tally()
+        self.counter = ReadCounter()
         self.problem: str | None = None
         self._address = address
         self._settings = settings
@@ -29,11 +29,11 @@ class Listener(Input):
         self._socket = sockets.bind(self._address)
 
     async def read(self, sink: Sink, stopping: asyncio.Event) -> None:
-        sorter = Sorter(sink, self._senders, self._settings.model, self._settings.label)
+        batcher = Batcher(sink, self._senders, self._settings.model, self._settings.label)
         try:
-            await self._receive(sink, sorter, stopping)
+            await self._receive(sink, batcher, stopping)
         finally:
-            sorter.flush()
+            batcher.flush()
             if stopping.is_set():
                 sockets.unbind(self._socket, self._address)
 
@@ -41,13 +41,13 @@ class Listener(Input):
         yield InputHealth(
             name=printable(self._address.url),
             kind="syslog",
-            bytes_read=self.tally.bytes_read,
-            last_read_at=self.tally.last_read_at,
+            bytes_read=self.counter.bytes_read,
+            last_read_at=self.counter.last_read_at,
             problem=self.problem,
         )
 
     @abstractmethod
-    async def _receive(self, sink: Sink, sorter: Sorter, stopping: asyncio.Event) -> None: ...
+    async def _receive(self, sink: Sink, batcher: Batcher, stopping: asyncio.Event) -> None: ...
 
     def _local_peer(self, credentials: bytes) -> Peer:
         return Peer(self._host, f"pid {memoryview(credentials).cast('i')[0]}")

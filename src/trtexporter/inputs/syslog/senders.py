@@ -66,7 +66,7 @@ class Senders(Input):
                 sink.close(senders.popitem(last=False)[0])
 
 
-class Sorter:
+class Batcher:
     """Gathers one listener's messages into a block for each sender."""
 
     def __init__(self, sink: Sink, senders: Senders, model: str | None, labels: Mapping[str, str]) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from trtexporter.inputs.input import Sink
 from trtexporter.inputs.syslog.connections import Connection, Connections
 from trtexporter.inputs.syslog.listener import CREDENTIALS_BYTES, Listener
-from trtexporter.inputs.syslog.senders import Peer, Senders, Sorter
+from trtexporter.inputs.syslog.senders import Batcher, Peer, Senders
 from trtexporter.inputs.syslog.sockets import Address
 from trtexporter.records.settings import InputSettings
 
@@ -32,9 +32,9 @@ class StreamListener(Listener):
         self._max_connections = max_connections
         self._tls = tls
 
-    async def _receive(self, sink: Sink, sorter: Sorter, stopping: asyncio.Event) -> None:
+    async def _receive(self, sink: Sink, batcher: Batcher, stopping: asyncio.Event) -> None:
         connections = Connections(sink, self._max_connections)
-        accepting = asyncio.create_task(self._accept(sink, sorter, connections))
+        accepting = asyncio.create_task(self._accept(sink, batcher, connections))
         try:
             await stopping.wait()
             await self._drain()
@@ -42,7 +42,7 @@ class StreamListener(Listener):
             accepting.cancel()
             await asyncio.wait([accepting])
             self._socket.close()
-            connections.say_goodbye()
+            connections.stop_sending()
             await self._drain()
         finally:
             accepting.cancel()
@@ -53,11 +53,11 @@ class StreamListener(Listener):
         """Until a few turns of the loop bring nothing. Senders that never pause get a little longer."""
         quiet_turns, deadline = 0, time.monotonic() + _DRAIN_SECONDS
         while quiet_turns < 8 and time.monotonic() < deadline:
-            heard = self.tally.bytes_read
+            heard = self.counter.bytes_read
             await asyncio.sleep(0.01)
-            quiet_turns = quiet_turns + 1 if heard == self.tally.bytes_read else 0
+            quiet_turns = quiet_turns + 1 if heard == self.counter.bytes_read else 0
 
-    async def _accept(self, sink: Sink, sorter: Sorter, connections: Connections) -> None:
+    async def _accept(self, sink: Sink, batcher: Batcher, connections: Connections) -> None:
         while True:
             try:
                 accepted, address = await asyncio.get_running_loop().sock_accept(self._socket)
@@ -74,7 +74,7 @@ class StreamListener(Listener):
                     accepted = self._tls.wrap_socket(
                         accepted, server_side=True, do_handshake_on_connect=False
                     )
-                connections.add(Connection(self, peer, sink, sorter, connections, accepted))
+                connections.add(Connection(self, peer, sink, batcher, connections, accepted))
             await asyncio.sleep(0)
 
     def _peer_of(self, accepted: socket.socket, address: tuple[str, int]) -> Peer:

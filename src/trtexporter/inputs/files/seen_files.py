@@ -4,7 +4,7 @@ import os
 from collections.abc import Container, Iterable
 
 from trtexporter.inputs.files.logfile import Descriptors, Identity, LogFile, identity
-from trtexporter.inputs.files.names import rotated_from
+from trtexporter.inputs.files.rotation_names import rotated_from
 from trtexporter.state.positions import HEAD_BYTES, Cursor
 
 # A mount can vanish and come back with all its files.
@@ -12,7 +12,7 @@ REMEMBERED_SECONDS = 24 * 3600
 MAX_REMEMBERED = 10_000
 
 
-class Ledger:
+class SeenFiles:
     def __init__(self, descriptors: Descriptors, finished: Iterable[Cursor] = ()) -> None:
         self.descriptors = descriptors
         self.changed = False
@@ -63,7 +63,7 @@ class Ledger:
         with LogFile.unread(self.descriptors, path, status) as file:
             for cursor in self._finished.get(status.st_ino, ()):
                 if cursor.offset and is_same_file(file, cursor, named_after_it=bool(rotated_from(path))):
-                    file.take_over(cursor)
+                    file.resume_from(cursor)
                     break
         return file
 

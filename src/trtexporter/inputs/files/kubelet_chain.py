@@ -1,4 +1,4 @@
-"""The lineage of a pod's log.
+"""The chain of a pod's log.
 
 The kubelet renames `0.log` to `0.log.DATE-TIME`, and gzips that at the next rotation. Inodes and mtimes then
 mislead, but the dates in the names never change. So each cursor keeps the date of the rotation before its
@@ -11,21 +11,21 @@ from msgspec.structs import replace
 
 from trtexporter.inputs.files.decision import Whereabouts
 from trtexporter.inputs.files.globs import status_of
-from trtexporter.inputs.files.lineage import Lineage
 from trtexporter.inputs.files.logfile import LogFile
-from trtexporter.inputs.files.names import rotation_date
+from trtexporter.inputs.files.rotation_chain import RotationChain
+from trtexporter.inputs.files.rotation_names import rotation_date
 
 
-class KubeletLineage(Lineage):
+class KubeletChain(RotationChain):
     def locate(self, at_path: os.stat_result | None) -> None:
         super().locate(at_path)
-        self._note_dates()
+        self._record_dates()
 
     def append(self, successor: LogFile | None) -> None:
         super().append(successor)
-        self._note_dates()
+        self._record_dates()
 
-    def _note_dates(self) -> None:
+    def _record_dates(self) -> None:
         for file in self.files:
             is_in_sight = self.whereabouts[file] in (Whereabouts.AT_PATH, Whereabouts.RENAMED)
             if is_in_sight and file.cursor.after is None:
@@ -39,7 +39,7 @@ class KubeletLineage(Lineage):
             return False
         if file.is_open or not self._rotations(after=file.cursor.after or ""):
             return True
-        with LogFile.unread(self._ledger.descriptors, self.path, at_path) as found:
+        with LogFile.unread(self._seen.descriptors, self.path, at_path) as found:
             return file.cursor.after is None and found.holds(file.cursor)
 
     def _search(self, file: LogFile, at_path: os.stat_result | None) -> Whereabouts:
@@ -48,7 +48,7 @@ class KubeletLineage(Lineage):
         if found := self._first_rotation_after(file.cursor.after):
             with found:
                 if self._may_be(file, found) and found.holds(file.cursor):
-                    found.take_over(file.cursor)
+                    found.resume_from(file.cursor)
                     file.location, file.device, file.cursor = found.location, found.device, found.cursor
                     return Whereabouts.RENAMED
             return Whereabouts.LOST
@@ -65,7 +65,7 @@ class KubeletLineage(Lineage):
             return super()._missed_after(file, before)
         until = before.cursor.after if before else None
         return [
-            self._ledger.look_up(path, status)
+            self._seen.look_up(path, status)
             for date, path in self._rotations(after=since).items()
             if (until is None or date <= until) and (status := status_of(path))
         ]
@@ -83,9 +83,9 @@ class KubeletLineage(Lineage):
 
     def _first_rotation_after(self, date: str) -> LogFile | None:
         path = next(iter(self._rotations(after=date).values()), None)
-        return LogFile.unread(self._ledger.descriptors, path, os.stat(path)) if path else None
+        return LogFile.unread(self._seen.descriptors, path, os.stat(path)) if path else None
 
     def _rotations(self, after: str = "") -> dict[str, str]:
         """Paths by date, oldest first."""
-        paths = self._neighbours.named_after(self.real_path)
+        paths = self._siblings.named_after(self.real_path)
         return {date: path for path in paths if (date := rotation_date(path)) and date > after}

@@ -1,4 +1,4 @@
-"""What a file's name says about its place among its neighbours."""
+"""What a file's name says about its place among its siblings."""
 
 import re
 

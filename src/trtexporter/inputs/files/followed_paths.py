@@ -10,23 +10,23 @@ import structlog
 from msgspec.structs import replace
 
 from trtexporter.inputs.files.batch import Batch, Close
-from trtexporter.inputs.files.blocks import Take
+from trtexporter.inputs.files.blocks import Consumer
 from trtexporter.inputs.files.discovery import Match
+from trtexporter.inputs.files.followed_path import FollowedPath, path_of
 from trtexporter.inputs.files.globs import Glob
-from trtexporter.inputs.files.kubelet import KubeletLineage
-from trtexporter.inputs.files.ledger import Ledger
-from trtexporter.inputs.files.lineage import Lineage
+from trtexporter.inputs.files.kubelet_chain import KubeletChain
 from trtexporter.inputs.files.logfile import Identity, LogFile, identity, is_regular
-from trtexporter.inputs.files.names import (
+from trtexporter.inputs.files.reclaim import Reclaimer
+from trtexporter.inputs.files.rotated_siblings import Age, RotatedSiblings, age
+from trtexporter.inputs.files.rotation_chain import RotationChain
+from trtexporter.inputs.files.rotation_names import (
     age_rank,
     container_run,
     copied_from,
     is_container_log,
     rotated_from,
 )
-from trtexporter.inputs.files.neighbours import Age, Neighbours, age
-from trtexporter.inputs.files.reclaim import Reclaimer
-from trtexporter.inputs.files.trail import Trail, path_of
+from trtexporter.inputs.files.seen_files import SeenFiles
 from trtexporter.records.sources import printable
 from trtexporter.state.positions import FilePositions
 
@@ -36,15 +36,15 @@ _MAX_ENDED = 1000
 log = structlog.get_logger()
 
 
-class Trails:
+class FollowedPaths:
     def __init__(
-        self, ledger: Ledger, neighbours: Neighbours, reclaimer: Reclaimer | None, take: Take | None
+        self, seen: SeenFiles, siblings: RotatedSiblings, reclaimer: Reclaimer | None, take: Consumer | None
     ) -> None:
-        self.by_path: dict[str, Trail] = {}
+        self.by_path: dict[str, FollowedPath] = {}
         self.problems: dict[str, tuple[Glob, str]] = {}
         """Matches that could not be taken on, and why."""
-        self._ledger = ledger
-        self._neighbours = neighbours
+        self._seen = seen
+        self._siblings = siblings
         self._reclaimer = reclaimer
         self._take = take
         self._to_skip: dict[Identity, int] = {}
@@ -58,46 +58,42 @@ class Trails:
         for name, cursors in saved.followed.items():
             path = path_of(name)
             if cursors and "\0" not in path and (glob := next((g for g in globs if g.matches(path)), None)):
-                self._add(
-                    path, [LogFile(self._ledger.descriptors, path, each) for each in cursors], glob, now
-                )
+                self._add(path, [LogFile(self._seen.descriptors, path, each) for each in cursors], glob, now)
                 continue
             batch.actions.append(Close(printable(path)))
             batch.followed[name], batch.behind[printable(path)] = (), False
             for cursor in cursors:
                 if cursor.offset:
-                    self._ledger.remember(cursor)
+                    self._seen.remember(cursor)
         self._order_container_runs()
 
     def skip(self, matches: list[Match]) -> None:
         """These files will be read from their present end."""
         self._to_skip = {identity(match.status): match.status.st_size for match in matches}
 
-    def available(self, path: str, status: os.stat_result) -> LogFile | None:
+    def file_to_read(self, path: str, status: os.stat_result) -> LogFile | None:
         """The file, unless it is read under another name or repeats one that is."""
-        if not is_regular(status) or self._ledger.is_claimed(status):
+        if not is_regular(status) or self._seen.is_claimed(status):
             return None
-        file = self._ledger.look_up(path, status)
+        file = self._seen.look_up(path, status)
         if size := min(self._to_skip.get(identity(status), 0), status.st_size):
             with file:
                 file.cursor = replace(file.cursor_at(size), skipped=size)
-            self._ledger.remember(file.cursor)
+            self._seen.remember(file.cursor)
         self._to_skip.pop(identity(status), None)
         original = self.by_path.get(copied_from(path) or "")
         if (
             original
             and not file.cursor.offset
-            and (self._ledger.is_done_with(status) or original.lineage.may_need(file))
+            and (self._seen.is_done_with(status) or original.chain.may_need(file))
         ):
             return None
         return file
 
-    def adopt(self, matches: list[Match], batch: Batch, now: float) -> list[Trail]:
+    def adopt(self, matches: list[Match], batch: Batch, now: float) -> list[FollowedPath]:
         """Returns the trails that have something new to do."""
         new = [
-            m
-            for m in matches
-            if not (self._ledger.is_claimed(m.status) or self._ledger.is_done_with(m.status))
+            m for m in matches if not (self._seen.is_claimed(m.status) or self._seen.is_done_with(m.status))
         ]
         rotations: dict[str | None, list[Match]] = defaultdict(list)
         for match in new:
@@ -119,16 +115,16 @@ class Trails:
         self._searched_at = batch.searched_at = now
         return adopted + self._order_container_runs() if adopted else []
 
-    def remove(self, trail: Trail, now: float) -> None:
-        del self.by_path[trail.path]
-        if is_container_log(trail.lineage.real_path):
-            self._ended_at[trail.lineage.real_path] = now
+    def remove(self, followed: FollowedPath, now: float) -> None:
+        del self.by_path[followed.path]
+        if is_container_log(followed.chain.real_path):
+            self._ended_at[followed.chain.real_path] = now
             if len(self._ended_at) > _MAX_ENDED:
                 del self._ended_at[next(iter(self._ended_at))]
 
-    def _adopt(self, match: Match, rotations: list[Match], batch: Batch, now: float) -> list[Trail]:
+    def _adopt(self, match: Match, rotations: list[Match], batch: Batch, now: float) -> list[FollowedPath]:
         is_skipped = identity(match.status) in self._to_skip
-        if not (file := self.available(match.path, match.status)):
+        if not (file := self.file_to_read(match.path, match.status)):
             return []
         file.status()
         files = [file]
@@ -139,21 +135,21 @@ class Trails:
             parts += [part for part in self._earlier_parts(file, rotations) if part.identity not in taken]
             # A runtime gzips a rotation long after it was written, so only the names tell their order.
             files[:0] = sorted(parts, key=_by_name if is_container_log(real_path) else age)
-        trail = self._add(match.path, files, match.glob, now)
+        followed = self._add(match.path, files, match.glob, now)
         for each in files:
-            self._ledger.claim(each)
+            self._seen.claim(each)
         with suppress(OSError):
-            trail.locate(match.status, now)
-            trail.introduce(batch, now)
-        log.debug("following a file", path=trail.origin.key, offset=file.cursor.offset)
-        return [trail]
+            followed.locate(match.status, now)
+            followed.send_byte_order_mark(batch, now)
+        log.debug("following a file", path=followed.origin.key, offset=file.cursor.offset)
+        return [followed]
 
     def _earlier_parts(self, file: LogFile, rotations: list[Match]) -> list[LogFile]:
         """Rotations that the glob matches too are the start of the same stream."""
         parts = []
         for match in rotations:
             with suppress(OSError):
-                if (part := self.available(match.path, match.status)) and not part.cursor.offset:
+                if (part := self.file_to_read(match.path, match.status)) and not part.cursor.offset:
                     with part:
                         if not part.is_start_of(file):
                             parts.append(part)
@@ -165,18 +161,18 @@ class Trails:
         if since is None:
             return []
         parts = []
-        for part in self._neighbours.unread_rotations(path):
+        for part in self._siblings.unread_rotations(path):
             with part:
                 # copytruncate may have made its copy, and not yet its cut.
                 if part.cursor.mtime_ns / 1e9 >= since and (not since or not part.is_start_of(file)):
                     parts.append(part)
         return parts
 
-    def _add(self, path: str, files: list[LogFile], glob: Glob, now: float) -> Trail:
-        kind = KubeletLineage if container_run(os.path.realpath(path)) else Lineage
-        lineage = kind(path, files, self._ledger, self._neighbours)
-        trail = self.by_path[path] = Trail(lineage, glob, self._reclaimer, self._take, now)
-        return trail
+    def _add(self, path: str, files: list[LogFile], glob: Glob, now: float) -> FollowedPath:
+        kind = KubeletChain if container_run(os.path.realpath(path)) else RotationChain
+        chain = kind(path, files, self._seen, self._siblings)
+        followed = self.by_path[path] = FollowedPath(chain, glob, self._reclaimer, self._take, now)
+        return followed
 
     def _refuse(self, refused: list[Match], batch: Batch) -> None:
         for match in refused:
@@ -185,14 +181,18 @@ class Trails:
                 batch.drops.append("file_limit")
         self._refused = {match.path for match in refused}
 
-    def _order_container_runs(self) -> list[Trail]:
+    def _order_container_runs(self) -> list[FollowedPath]:
         """A container's next log ends the stream of the one before. Returns those newly ended."""
         runs = sorted((t.container_run, t.path) for t in self.by_path.values() if t.container_run)
         ended = []
         for (earlier_run, earlier_path), (later_run, later_path) in pairwise(runs):
             earlier = self.by_path[earlier_path]
-            if earlier_run[0] == later_run[0] and not earlier.superseded:
-                earlier.superseded, earlier.resting, self.by_path[later_path].follows = True, None, earlier
+            if earlier_run[0] == later_run[0] and not earlier.container_restarted:
+                earlier.container_restarted, earlier.idle_signature, self.by_path[later_path].previous_log = (
+                    True,
+                    None,
+                    earlier,
+                )
                 ended.append(earlier)
         return ended
 

@@ -8,13 +8,13 @@ import structlog
 
 from trtexporter.system.descriptors import write_all
 
-_MOMENT_SECONDS = 0.02
+_SHORT_WAIT_SECONDS = 0.02
 _RESERVED_SECONDS = 1
 
 log = structlog.get_logger()
 
 
-class Outlet:
+class SharedStdout:
     def __init__(self, descriptor: int = 1) -> None:
         self.is_full = False
         """Once set, `offer` takes nothing until `wait_for_room` has found some."""
@@ -22,7 +22,7 @@ class Outlet:
         """Why the latest write failed."""
         self._descriptor = descriptor
         self._lock = threading.Lock()
-        self._in_mid_line: str | None = None
+        self._mid_line_key: str | None = None
         self._reserved_until = 0.0
         """A line that did not fit has so long to be finished before another source may write."""
 
@@ -36,12 +36,12 @@ class Outlet:
 
         A pipe with any room takes PIPE_BUF bytes without waiting, so only a longer line is ever cut short.
         """
-        if self._in_mid_line not in (None, key) and time.monotonic() < self._reserved_until:
+        if self._mid_line_key not in (None, key) and time.monotonic() < self._reserved_until:
             return 0
         taken, most = 0, select.PIPE_BUF - 1
         while taken < len(lines) and not self.is_full:
             end = lines.rfind(b"\n", taken, taken + most) + 1 or min(taken + most, len(lines))
-            if self._has_room(_MOMENT_SECONDS) and self.write(key, lines[taken:end]):
+            if self._has_room(_SHORT_WAIT_SECONDS) and self.write(key, lines[taken:end]):
                 taken, self._reserved_until = end, 0
             else:
                 self.is_full = True
@@ -56,11 +56,11 @@ class Outlet:
 
     def _write(self, key: str, data: bytes) -> bool:
         try:
-            write_all(self._descriptor, data if self._in_mid_line in (None, key) else b"\n" + data)
+            write_all(self._descriptor, data if self._mid_line_key in (None, key) else b"\n" + data)
         except OSError as error:
             if not self.problem:
                 log.warning("cannot echo to standard output", cause=error.strerror)
             self.problem = error.strerror or str(error)
             return False
-        self.problem, self._in_mid_line = None, None if data.endswith(b"\n") else key
+        self.problem, self._mid_line_key = None, None if data.endswith(b"\n") else key
         return True

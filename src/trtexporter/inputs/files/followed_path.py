@@ -7,13 +7,13 @@ from urllib.parse import quote, unquote
 import structlog
 
 from trtexporter.inputs.files.batch import Batch, Close, Rewind
-from trtexporter.inputs.files.blocks import Blocks, Take
+from trtexporter.inputs.files.blocks import BlockReader, Consumer
 from trtexporter.inputs.files.decision import Facts, Step, Whereabouts, decide
 from trtexporter.inputs.files.globs import Glob
-from trtexporter.inputs.files.lineage import Lineage
 from trtexporter.inputs.files.logfile import LogFile
-from trtexporter.inputs.files.names import container_run
 from trtexporter.inputs.files.reclaim import Reclaimer
+from trtexporter.inputs.files.rotation_chain import RotationChain
+from trtexporter.inputs.files.rotation_names import container_run
 
 RETRY_SECONDS = 2
 # Two writes can share a timestamp, so a file is looked at closely until its stamp is this old.
@@ -33,50 +33,50 @@ def path_of(saved_name: str) -> str:
     return unquote(saved_name, errors="surrogateescape")
 
 
-class Trail:
+class FollowedPath:
     def __init__(
-        self, lineage: Lineage, glob: Glob, reclaimer: Reclaimer | None, take: Take | None, now: float
+        self, chain: RotationChain, glob: Glob, reclaimer: Reclaimer | None, take: Consumer | None, now: float
     ) -> None:
-        self.lineage = lineage
-        self.path = lineage.path
+        self.chain = chain
+        self.path = chain.path
         self.saved_name = quote(self.path, errors="surrogateescape")
         self.glob = glob
         self.origin = glob.pattern.origin(self.path)
-        self.container_run = container_run(lineage.real_path)
-        self.superseded = False
-        self.follows: Trail | None = None
+        self.container_run = container_run(chain.real_path)
+        self.container_restarted = False
+        self.previous_log: FollowedPath | None = None
         """The container's previous log, which is read first."""
-        self.resting: Signature | None = None
+        self.idle_signature: Signature | None = None
         """While the path shows this, there is nothing to do."""
-        self.absent_until = 0.0
+        self.recheck_absent_at = 0.0
         """Nor is there until this time, while the path shows nothing."""
         self.problem: str | None = None
         self.reclaim_problem: str | None = None
         self.retry_at = 0.0
-        self._blocks = Blocks(self.origin, take)
+        self._blocks = BlockReader(self.origin, take)
         self._reclaimer = reclaimer
         self._last_activity = now
 
     @property
     def unread_bytes(self) -> int:
-        lineage = self.lineage
-        return sum(f.unread_bytes for f in lineage.files if lineage.whereabouts[f] is not Whereabouts.LOST)
+        chain = self.chain
+        return sum(f.unread_bytes for f in chain.files if chain.whereabouts[f] is not Whereabouts.LOST)
 
-    def introduce(self, batch: Batch, now: float) -> None:
-        first = self.lineage.files[0]
+    def send_byte_order_mark(self, batch: Batch, now: float) -> None:
+        first = self.chain.files[0]
         if first.cursor.offset and (mark := self._blocks.byte_order_mark(first, now)):
             batch.actions.append(mark)
 
     def locate(self, at_path: os.stat_result | None, now: float) -> None:
-        first = self.lineage.files[0]
-        before = self.lineage.whereabouts[first]
-        self.lineage.locate(at_path)
-        if self.lineage.whereabouts[first] is not before:
+        first = self.chain.files[0]
+        before = self.chain.whereabouts[first]
+        self.chain.locate(at_path)
+        if self.chain.whereabouts[first] is not before:
             self._last_activity = now
 
     def step(self, batch: Batch, budget: int, now: float) -> int | None:
         """How many bytes were read; None if there is nothing more to do for now. Raises OSError."""
-        file = self.lineage.files[0]
+        file = self.chain.files[0]
         facts, status = self._facts(file, now)
         step = decide(facts)
         if self.problem:
@@ -85,43 +85,45 @@ class Trail:
         if step is Step.START_OVER and status:
             self._start_over(file, status, batch)
             # Reading at once keeps a busy writer from holding us at the start for ever.
-            is_next = file is self.lineage.files[0] and file.unread_bytes
+            is_next = file is self.chain.files[0] and file.unread_bytes
             return (self._read(file, batch, budget, now) or 0) if is_next else 0
         if step is Step.READ:
             return self._read(file, batch, budget, now)
         if step is Step.WAIT:
             self._wait(file, status, batch, now)
             return None
-        self._leave(facts, batch, now)
-        return 0 if self.lineage.files else None
+        self._finish_file(facts, batch, now)
+        return 0 if self.chain.files else None
 
     def fail(self, error: OSError, now: float) -> None:
         if isinstance(error, FileNotFoundError):
             return  # It moved while we looked. The next sweep finds it.
         if error.errno in (errno.ESTALE, errno.EIO, errno.ENOTCONN):
             # The mount has changed under the descriptors, and only new ones will work.
-            for file in self.lineage.files:
+            for file in self.chain.files:
                 file.close()
         if not self.problem:
             log.warning("cannot read a file; will keep trying", path=self.origin.key, cause=error.strerror)
         self.problem, self.retry_at = error.strerror or str(error), now + RETRY_SECONDS
 
     def _facts(self, file: LogFile, now: float) -> tuple[Facts, os.stat_result | None]:
-        whereabouts = self.lineage.whereabouts
-        later = self.lineage.files[1:]
+        whereabouts = self.chain.whereabouts
+        later = self.chain.files[1:]
         # Successors first: once one has been written to, the size that we then see of this file is final.
         # That of a gzipped file always is.
-        written = bool(later) if file.is_gzipped else any(map(self.lineage.was_written, later))
+        written = bool(later) if file.is_gzipped else any(map(self.chain.was_written, later))
         status = None if whereabouts[file] is Whereabouts.LOST else file.status()
-        intact = not status or self.lineage.is_intact(file, status)
+        intact = not status or self.chain.is_intact(file, status)
         if status and intact:
-            file.note(status)
+            file.update_size(status)
         quiet = now - self._last_activity
         unread = file.unread_bytes > 0
-        return Facts(whereabouts[file], intact, unread, bool(later), written, quiet, self.superseded), status
+        return Facts(
+            whereabouts[file], intact, unread, bool(later), written, quiet, self.container_restarted
+        ), status
 
     def _read(self, file: LogFile, batch: Batch, budget: int, now: float) -> int | None:
-        is_live = self.lineage.whereabouts[file] is Whereabouts.AT_PATH and not self.superseded
+        is_live = self.chain.whereabouts[file] is Whereabouts.AT_PATH and not self.container_restarted
         if not (block := self._blocks.next(file, budget, now, is_live=is_live)):
             return None
         batch.actions.append(block)
@@ -132,32 +134,32 @@ class Trail:
 
     def _start_over(self, file: LogFile, status: os.stat_result, batch: Batch) -> None:
         old = file.cursor
-        if not self.lineage.start_over(file, status) and old.offset:
+        if not self.chain.start_over(file, status) and old.offset:
             log.debug("a file was cut or overwritten", path=self.origin.key)
             batch.actions.append(Rewind(self.origin.key))
             if old.size > old.offset:
                 self._report_loss(batch)
 
-    def _leave(self, facts: Facts, batch: Batch, now: float) -> None:
-        is_damaged = self.lineage.files[0].is_damaged
-        self.lineage.move_on()
+    def _finish_file(self, facts: Facts, batch: Batch, now: float) -> None:
+        is_damaged = self.chain.files[0].is_damaged
+        self.chain.move_on()
         if is_damaged or (facts.whereabouts is Whereabouts.LOST and (facts.unread or facts.has_successor)):
             self._report_loss(batch)
         self._last_activity = now
-        batch.actions.append((Rewind if self.lineage.files else Close)(self.origin.key))
+        batch.actions.append((Rewind if self.chain.files else Close)(self.origin.key))
 
     def _wait(self, file: LogFile, status: os.stat_result | None, batch: Batch, now: float) -> None:
         self._blocks.caught_up()
-        if now - self._last_activity > _RENAMED_AND_QUIET_SECONDS and len(self.lineage.files) == 1:
-            self.absent_until = now + RETRY_SECONDS
-        if status and self.lineage.whereabouts[file] is Whereabouts.AT_PATH:
+        if now - self._last_activity > _RENAMED_AND_QUIET_SECONDS and len(self.chain.files) == 1:
+            self.recheck_absent_at = now + RETRY_SECONDS
+        if status and self.chain.whereabouts[file] is Whereabouts.AT_PATH:
             too_big = self._reclaim(file, batch)
             if not too_big and abs(now - status.st_ctime) > _STAMP_SETTLES_SECONDS:
-                self.resting = signature(status)
+                self.idle_signature = signature(status)
 
     def _reclaim(self, file: LogFile, batch: Batch) -> bool:
         """Whether the file was too big."""
-        at_path = self.lineage.whereabouts[file] is Whereabouts.AT_PATH
+        at_path = self.chain.whereabouts[file] is Whereabouts.AT_PATH
         if not (self._reclaimer and at_path and self._reclaimer.is_due(file)):
             return False
         try:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from trtexporter.inputs.files.globs import status_of
-from trtexporter.inputs.files.ledger import Ledger
 from trtexporter.inputs.files.logfile import LogFile, is_regular
-from trtexporter.inputs.files.names import age_rank, copied_from, is_gzipped, rotated_from
+from trtexporter.inputs.files.rotation_names import age_rank, copied_from, is_gzipped, rotated_from
+from trtexporter.inputs.files.seen_files import SeenFiles
 
 Age = tuple[int, tuple[int, str]]
 """Sorts oldest first: by mtime, and within one tick of the clock by name."""
@@ -32,13 +32,13 @@ class _Folder:
     by_original: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
-class Neighbours:
+class RotatedSiblings:
     """A folder is listed once a pass, so that rotating a thousand files does not list it a thousand times."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, seen: SeenFiles) -> None:
         self.matched: dict[int, str] = {}
         """By inode, the paths that a glob matches and that are not followed themselves."""
-        self._ledger = ledger
+        self._seen = seen
         self._folders: dict[str, _Folder] = {}
 
     def forget_folders(self) -> None:
@@ -60,24 +60,24 @@ class Neighbours:
         names = set(self._folder_of(path).by_original.get(path, ()))
         return sorted(name for name in names if not (is_gzipped(name) and name.removesuffix(".gz") in names))
 
-    def derived_from(self, path: str) -> list[LogFile]:
+    def unclaimed(self, path: str) -> list[LogFile]:
         """Those of them that are unclaimed, oldest first."""
         found = [
-            self._ledger.look_up(other, status)
+            self._seen.look_up(other, status)
             for other in self.named_after(path)
             if (status := status_of(other))
             and is_regular(status)
-            and not self._ledger.is_claimed(status)
+            and not self._seen.is_claimed(status)
             and os.access(other, os.R_OK)
         ]
         return sorted(found, key=age)
 
     def copy_of(self, file: LogFile, path: str) -> LogFile | None:
         """The copy that was made before the file was cut or deleted, at the place where the file was left."""
-        for other in self.derived_from(path) if file.cursor.offset else ():
+        for other in self.unclaimed(path) if file.cursor.offset else ():
             with other:
                 if not other.cursor.offset and _is_as_new(other, file) and other.holds(file.cursor):
-                    other.take_over(file.cursor)
+                    other.resume_from(file.cursor)
                     return other
         return None
 
@@ -93,7 +93,7 @@ class Neighbours:
         """But a gzipped one may have been read before, under another inode."""
         return [
             other
-            for other in self.derived_from(path)
+            for other in self.unclaimed(path)
             if rotated_from(other.location) == path and not other.cursor.offset
         ]
 

@@ -5,24 +5,24 @@ from contextlib import suppress
 
 from trtexporter.inputs.files.decision import Whereabouts
 from trtexporter.inputs.files.globs import status_of
-from trtexporter.inputs.files.ledger import Ledger, is_same_file
 from trtexporter.inputs.files.logfile import LogFile, is_regular
-from trtexporter.inputs.files.names import OLDEST_RANK, age_rank, is_container_log, rotated_from
-from trtexporter.inputs.files.neighbours import Age, Neighbours, age
+from trtexporter.inputs.files.rotated_siblings import Age, RotatedSiblings, age
+from trtexporter.inputs.files.rotation_names import OLDEST_RANK, age_rank, is_container_log, rotated_from
+from trtexporter.inputs.files.seen_files import SeenFiles, is_same_file
 from trtexporter.state.positions import HEAD_BYTES, Cursor
 
 
-class Lineage:
+class RotationChain:
     """A method that raises OSError leaves things so that it can be tried again."""
 
-    def __init__(self, path: str, files: list[LogFile], ledger: Ledger, neighbours: Neighbours) -> None:
+    def __init__(self, path: str, files: list[LogFile], seen: SeenFiles, siblings: RotatedSiblings) -> None:
         self.path = path
         self.real_path = os.path.realpath(path)
         """Rotation happens beside the file, not beside a link to it."""
         self.files = files
         self.whereabouts = dict.fromkeys(files, Whereabouts.LOST)
-        self._ledger = ledger
-        self._neighbours = neighbours
+        self._seen = seen
+        self._siblings = siblings
 
     def locate(self, at_path: os.stat_result | None) -> None:
         """Find out where each file is now."""
@@ -30,21 +30,21 @@ class Lineage:
             while len(self.files) > 1:
                 self._retire(self.files[-1])
         for file in list(self.files):
-            self._ledger.release(file)
+            self._seen.release(file)
             if at_path and file is self.files[-1] and self._is_at_path(file, at_path):
                 file.location, file.device = self.path, at_path.st_dev
                 self.whereabouts[file] = Whereabouts.AT_PATH
             else:
                 self.whereabouts[file] = self._search(file, at_path)
             if self.whereabouts[file] is not Whereabouts.LOST:
-                self._ledger.claim(file)
+                self._seen.claim(file)
 
     def append(self, successor: LogFile | None) -> None:
         """Another file has taken the path, or none. Others may have come and gone in between."""
         last = self.files[-1]
         gone = self.whereabouts[last] is Whereabouts.LOST or (last.is_open and not last.status().st_nlink)
-        if successor and gone and self._is_resent(last.cursor, successor):
-            successor.take_over(last.cursor)
+        if successor and gone and self._is_same_log(last.cursor, successor):
+            successor.resume_from(last.cursor)
             self._retire(last)
             self._insert(len(self.files), [successor])
             self.real_path = os.path.realpath(self.path)
@@ -61,32 +61,32 @@ class Lineage:
 
     def start_over(self, file: LogFile, status: os.stat_result) -> bool:
         """The file was cut or overwritten, so its copies go before it. Says if one of them has our place."""
-        copy = self._neighbours.copy_of(file, self.real_path)
+        copy = self._siblings.copy_of(file, self.real_path)
         since = age(copy) if copy else (file.cursor.mtime_ns, age_rank(self.real_path))
         missed = self._missed(since if file.cursor.offset else self._age_by_mtime(file), file)
-        older = [other for other in self._neighbours.derived_from(self.real_path) if age(other) <= since]
+        older = [other for other in self._siblings.unclaimed(self.real_path) if age(other) <= since]
         self._insert(self.files.index(file), [copy, *missed] if copy else missed)
         # Among these is the copy itself, if we read on between the copy and the cut.
         for other in older:
             is_the_copy = copy and other.identity == copy.identity
             if not (other.cursor.offset or other.is_gzipped or is_the_copy):
-                self._ledger.remember(other.cursor)
+                self._seen.remember(other.cursor)
         file.cursor = Cursor(status.st_ino, after=file.cursor.after)
-        file.note(status)
+        file.update_size(status)
         return copy is not None
 
     def may_need(self, other: LogFile) -> bool:
-        """Whether `other`, named like a copy, is one, or may turn out to be part of this lineage."""
+        """Whether `other`, named like a copy, is one, or may turn out to be part of this chain."""
         if {Whereabouts.LOST, Whereabouts.AWAY} & set(self.whereabouts.values()):
             return True
         file, status = self.files[-1], status_of(self.path)
         # With nothing at the path, or a file that is read under another name, no copy is to be expected.
-        if not status or self._ledger.is_claimed(status) != (status.st_ino == file.cursor.inode):
+        if not status or self._seen.is_claimed(status) != (status.st_ino == file.cursor.inode):
             return False
         if status.st_ino != file.cursor.inode or not self.is_intact(file, status):
             return True
         if is_copy := self._is_copy(other, file):
-            self._ledger.remember(other.cursor)
+            self._seen.remember(other.cursor)
         return is_copy
 
     def is_intact(self, file: LogFile, status: os.stat_result) -> bool:
@@ -113,7 +113,7 @@ class Lineage:
         self._retire(file)
 
     def _retire(self, file: LogFile) -> None:
-        self._ledger.retire(file)
+        self._seen.retire(file)
         self.files.remove(file)
         del self.whereabouts[file]
 
@@ -125,7 +125,7 @@ class Lineage:
 
     def _missed(self, since: Age, before: LogFile | None) -> list[LogFile]:
         """The rotations that belong between a moment and a file."""
-        later = self._neighbours.rotated_since(since, self.real_path)
+        later = self._siblings.rotated_since(since, self.real_path)
         if not later or not before:
             return later
         if self.whereabouts.get(before) is Whereabouts.LOST:
@@ -140,7 +140,7 @@ class Lineage:
         for file in files:
             at_path = file.location == self.path
             self.whereabouts[file] = Whereabouts.AT_PATH if at_path else Whereabouts.RENAMED
-            self._ledger.claim(file)
+            self._seen.claim(file)
             # Open, it can still be read after a further rotation has deleted it.
             with suppress(OSError):
                 file.status()
@@ -148,14 +148,14 @@ class Lineage:
     def _search(self, file: LogFile, at_path: os.stat_result | None) -> Whereabouts:
         if file.is_open and not file.status().st_nlink:
             return Whereabouts.AWAY
-        for place in self._neighbours.places_for(file, self.real_path):
+        for place in self._siblings.places_for(file, self.real_path):
             status = status_of(place)
             if status and status.st_ino == file.cursor.inode and self._is_at(file, place, status):
                 file.location, file.device = place, status.st_dev
                 return Whereabouts.RENAMED
         if file.is_open:
             return Whereabouts.AWAY
-        if at_path and (copy := self._neighbours.copy_of(file, self.real_path)):
+        if at_path and (copy := self._siblings.copy_of(file, self.real_path)):
             file.location, file.device, file.cursor = copy.location, copy.device, copy.cursor
             return Whereabouts.RENAMED
         return Whereabouts.LOST
@@ -166,7 +166,7 @@ class Lineage:
         if place in (self.path, self.real_path) and file is not self.files[-1] and not file.cursor.offset:
             return False
         rotated = rotated_from(place) in (self.path, self.real_path)
-        with LogFile.unread(self._ledger.descriptors, place, status) as found:
+        with LogFile.unread(self._seen.descriptors, place, status) as found:
             return is_regular(status) and is_same_file(found, file.cursor, named_after_it=rotated)
 
     def _was_renamed_back(self, at_path: os.stat_result) -> bool:
@@ -188,12 +188,12 @@ class Lineage:
         name = file.location
         if self.whereabouts[file] is Whereabouts.AWAY:
             # Its last name tells nothing of the names that rotation has given out since.
-            gzipped = self._neighbours.gzipped_form_of(file, self.real_path)
+            gzipped = self._siblings.gzipped_form_of(file, self.real_path)
             name = gzipped.location if gzipped else self.real_path
         return file.status().st_mtime_ns, age_rank(name)
 
     @staticmethod
-    def _is_resent(cursor: Cursor, successor: LogFile) -> bool:
+    def _is_same_log(cursor: Cursor, successor: LogFile) -> bool:
         """rsync and a move to a new volume bring the same log, perhaps longer, under a new inode."""
         longer = successor.cursor.size > cursor.offset >= HEAD_BYTES
         with successor:
