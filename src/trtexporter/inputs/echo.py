@@ -12,7 +12,10 @@ _LONGEST_HELD_BYTES = 64 << 10
 
 
 class Echo:
-    """Pipes wait for room, as they would behind `tee`. Syslog cannot, and so can fill the queue."""
+    """Queues bytes for a thread that writes them to standard output.
+
+    Pipes wait for room, as they would behind `tee`. Syslog cannot, and so can fill the queue.
+    """
 
     def __init__(self, stdout: SharedStdout) -> None:
         self._stdout = stdout
@@ -28,7 +31,7 @@ class Echo:
         return self._queued - self._written
 
     def write(self, key: str, data: bytes) -> bool:
-        """False if there was no room, or standard output is broken."""
+        """Queue a source's bytes. False if there was no room, or standard output is broken."""
         if key != "stdin":
             data = self._unfinished.pop(key, b"") + data
             end = data.rfind(b"\n") + 1

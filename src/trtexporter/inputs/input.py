@@ -1,4 +1,4 @@
-"""The one small interface behind which every input stands."""
+"""The interface that every input implements, the sink that it feeds, and helpers that inputs share."""
 
 import asyncio
 import time
@@ -40,7 +40,7 @@ class Input(ABC):
     """False until what was there at the start has been read."""
 
     async def open(self) -> None:  # noqa: B027 (most inputs have nothing to open)
-        """Take what may be refused, such as a port. Raises SetupError."""
+        """Acquire what may be refused, such as a port. Raises SetupError."""
 
     @abstractmethod
     async def read(self, sink: Sink, stopping: asyncio.Event) -> None:
@@ -51,7 +51,7 @@ class Input(ABC):
 
     @abstractmethod
     def health(self) -> Iterable[InputHealth]:
-        """The daemon derives the `trtexporter_input_*` metrics from it."""
+        """The input's figures, from which the daemon derives the `trtexporter_input_*` metrics."""
 
     def is_behind(self, key: str) -> bool:
         """Whether this source has unread bytes, so that its silence means nothing."""
@@ -59,7 +59,7 @@ class Input(ABC):
 
 
 class ReadCounter:
-    """What an input has read so far."""
+    """How many bytes an input has read, and when it last did."""
 
     def __init__(self) -> None:
         self.bytes_read = 0
@@ -71,7 +71,10 @@ class ReadCounter:
 
 
 class AdaptiveReadSize:
-    """How much to feed at once. The loop answers nobody meanwhile, and dense logs cost far more a byte."""
+    """Sizes reads so that feeding one to the pipeline takes about 12 ms.
+
+    The event loop answers no scrape meanwhile, and a byte of a dense log costs far more than others.
+    """
 
     _SECONDS = 0.012
     _SMALLEST = 16 << 10
@@ -81,11 +84,12 @@ class AdaptiveReadSize:
         self._largest = largest
 
     def start_small(self) -> None:
-        """What comes after a pause may be of any density."""
+        """Go back to the smallest size, since what comes after a pause may be dense."""
         self.size = self._SMALLEST
 
     @contextmanager
     def feeding(self) -> Iterator[None]:
+        """Time the enclosed work, and scale `size` to match."""
         began = time.thread_time()
         yield
         growth = self._SECONDS / max(time.thread_time() - began, self._SECONDS / 2)
@@ -93,7 +97,7 @@ class AdaptiveReadSize:
 
 
 async def wait_for(event: asyncio.Event, seconds: float) -> bool:
-    """Whether the event was set in that time."""
+    """Wait up to `seconds` for the event, and return whether it is set."""
     with suppress(asyncio.TimeoutError):
         await asyncio.wait_for(event.wait(), seconds)
     return event.is_set()

@@ -66,7 +66,10 @@ class _Behind:
 
 
 def _with_shared_settings(settings: Settings) -> list[InputSettings]:
-    """Those under `inputs` come first, since the first glob to match a file gives it its labels."""
+    """Each input's settings, merged with the top-level ones.
+
+    Those under `inputs` come first, since the first glob to match a file gives it its labels.
+    """
     names = [one.file or one.syslog for one in settings.inputs]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise SetupError(f"inputs: {repeated!r} is given twice")
@@ -87,7 +90,7 @@ def _with_shared_settings(settings: Settings) -> list[InputSettings]:
 
 
 def _connections_each(each: list[InputSettings], settings: Settings, listeners: int) -> int:
-    """Idle senders must not take the descriptors that files, the state and a scrape need."""
+    """How many connections each listener may hold, leaving descriptors for files, state and scrapes."""
     readers = 2 if settings.echo else 1
     for_files = readers * MAX_OPEN_FILES + MAX_FIFOS if any(one.file for one in each) else 0
     return min(MAX_CONNECTIONS, spare_descriptors(for_files) // max(listeners, 1))

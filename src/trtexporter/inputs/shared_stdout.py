@@ -1,4 +1,4 @@
-"""Our standard output, as `--echo` writes to it: line by line, so that sources do not cut into each other."""
+"""Standard output as `--echo` shares it: written line by line, so that sources do not cut into each other."""
 
 import select
 import threading
@@ -24,15 +24,15 @@ class SharedStdout:
         self._lock = threading.Lock()
         self._mid_line_key: str | None = None
         self._reserved_until = 0.0
-        """A line that did not fit has so long to be finished before another source may write."""
+        """Until this time, only the source whose line was cut short may write."""
 
     def write(self, key: str, data: bytes) -> bool:
-        """Waits for as long as it takes. False if the data could not be written."""
+        """Write all of `data`, blocking as long as it takes. False if it could not be written."""
         with self._lock:
             return self._write(key, data)
 
     def offer(self, key: str, lines: bytes) -> int:
-        """How many bytes were written before there was no more room.
+        """Write what fits without blocking, and return how many bytes that was.
 
         A pipe with any room takes PIPE_BUF bytes without waiting, so only a longer line is ever cut short.
         """

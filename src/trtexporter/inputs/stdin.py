@@ -21,7 +21,7 @@ log = structlog.get_logger()
 
 
 class StdinInput(Input):
-    """Read in a thread: uvloop aborts the process when asked to watch a regular file."""
+    """Reads in a thread, since uvloop aborts the process when asked to watch a regular file."""
 
     def __init__(self, origin: Origin, *, final: bool) -> None:
         self.final = final
@@ -59,7 +59,7 @@ class StdinInput(Input):
         return key == self._origin.key and not self._ended and _readable(0)
 
     def _next(self, size: int, stopping: asyncio.Event) -> bytes | None:
-        """Empty at the end of the input; None when there is nothing more for now and we are stopping."""
+        """The next bytes: empty at the end of the input, None if we are stopping and none are waiting."""
         try:
             while not _readable(_STOP_CHECK_SECONDS):
                 if stopping.is_set():

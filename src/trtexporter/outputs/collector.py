@@ -1,4 +1,4 @@
-"""A view of the store as prometheus-client sees it."""
+"""Adapts a view of the store to prometheus-client's Collector interface."""
 
 from collections.abc import Iterator
 from itertools import accumulate

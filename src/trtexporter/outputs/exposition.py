@@ -12,7 +12,7 @@ from trtexporter.records.metric import Metric, SeriesKey, Value, View
 
 
 def as_text(view: View, *, openmetrics: bool = False) -> bytes:
-    """OpenMetrics lacks its `# EOF` line, so that more families can follow."""
+    """Encode the view. OpenMetrics is left without its `# EOF` line, so that more families can follow."""
     return b"".join(
         (_header(metric, openmetrics) + "".join(_samples(metric, series))).encode()
         for metric, series in view.families.items()
@@ -44,7 +44,7 @@ def _samples(metric: Metric, series: Mapping[SeriesKey, Value]) -> Iterator[str]
 
 
 class _EncodedPairs(dict[tuple[str, str], str]):
-    """Most label pairs repeat from series to series."""
+    """Caches `name="value"` texts, since most label pairs repeat from series to series."""
 
     def __missing__(self, pair: tuple[str, str]) -> str:
         name, value = pair

@@ -32,9 +32,10 @@ log = structlog.get_logger()
 
 
 class Outputs:
-    """`current` is called, and the store is written, on the event loop only.
+    """Starts, flushes and stops the web server and the pushes.
 
-    When `tolerant`, an output that cannot be set up is logged and left out, and the others go on.
+    `current` is called, and the store is written, on the event loop only. When `tolerant`, an output that
+    cannot be set up is logged and left out, and the others go on.
     """
 
     def __init__(
@@ -71,7 +72,7 @@ class Outputs:
             pusher.start(lambda: self.ready)
 
     async def flush(self) -> None:
-        """The last pushes, side by side and bounded in time."""
+        """Make the last pushes, concurrently and within a time limit."""
         await asyncio.gather(*(pusher.finish() for pusher in self._pushers))
         if self._spans:
             self._spans.give_up()

@@ -1,4 +1,4 @@
-"""File descriptors: how many there are to go round, and dealing with the standard ones that we inherit."""
+"""File descriptors: raising and sharing out the limit, and coping with the standard ones as inherited."""
 
 import os
 import resource
@@ -11,7 +11,7 @@ _ALWAYS_RESERVED = 192
 
 
 def allow_more_descriptors() -> None:
-    """The usual soft limit, 1,024, is too few for a listener that a whole cluster sends to."""
+    """Raise the soft limit: the usual 1,024 is too few for a listener that a whole cluster sends to."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft < _WANTED:
         with suppress(OSError, ValueError):
@@ -19,13 +19,13 @@ def allow_more_descriptors() -> None:
 
 
 def spare_descriptors(reserved: int) -> int:
-    """Under a very low limit nobody can have all that is reserved for them, and an eighth is spared."""
+    """How many descriptors are left beyond the reserved ones; at least an eighth of the limit."""
     limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
     return max(limit - _ALWAYS_RESERVED - reserved, limit // 8)
 
 
 def write_all(descriptor: int, data: bytes) -> None:
-    """Waits for room, even if whoever shares the descriptor has made it non-blocking. Raises OSError."""
+    """Write all of `data`, waiting for room even if the descriptor is non-blocking. Raises OSError."""
     rest = memoryview(data)
     while rest:
         try:
@@ -35,7 +35,10 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 def fill_closed_descriptors() -> None:
-    """A closed one would be handed out again for a pipe or socket, and uvloop aborts when it closes that."""
+    """Open /dev/null on any of descriptors 0 to 2 that is closed.
+
+    Otherwise a pipe or socket would get that number, and uvloop aborts when it closes it.
+    """
     with suppress(OSError):
         while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
             pass

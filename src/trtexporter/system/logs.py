@@ -8,7 +8,7 @@ from structlog.typing import EventDict, Processor, WrappedLogger
 
 
 def configure_logging(level: str = "info") -> None:
-    """Libraries' warnings take the same form. Each record is one line, and names its logger as ours."""
+    """Send our records and libraries' warnings to stderr in one format, a line each."""
     renderer: Processor = structlog.processors.JSONRenderer()
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
     if on_terminal:
@@ -34,6 +34,6 @@ def configure_logging(level: str = "info") -> None:
 
 
 def _mark_as_ours(_logger: WrappedLogger, _method: str, event: EventDict) -> EventDict:
-    """The pipeline skips lines with this mark, since a DaemonSet reads its own log."""
+    """Tag the record so that the pipeline skips it, since a DaemonSet reads its own log."""
     event["logger"] = "trtexporter"
     return event

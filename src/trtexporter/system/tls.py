@@ -8,7 +8,7 @@ from trtexporter.records.errors import SetupError
 
 
 def server_context(cert: str, key: str | None, client_ca: str | None = None) -> ssl.SSLContext:
-    """With `client_ca`, only clients that hold a certificate from it can connect."""
+    """Load a certificate and key. With `client_ca`, clients must hold a certificate from it."""
     for path in filter(None, (cert, key, client_ca)):
         try:
             Path(path).open("rb").close()

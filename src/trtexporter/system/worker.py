@@ -11,7 +11,7 @@ _Result = TypeVar("_Result")
 
 
 class Worker:
-    """Runs one call after another. Unlike an executor's threads, this one cannot hold up the exit."""
+    """Runs calls in turn on a daemon thread, which unlike an executor's cannot hold up the exit."""
 
     def __init__(self, name: str) -> None:
         self._calls: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
@@ -28,7 +28,7 @@ class Worker:
 
 
 def in_thread(name: str, call: Callable[[], _Result]) -> "asyncio.Future[_Result]":
-    """One call in a thread of its own, which can hold up neither later calls nor the exit."""
+    """Run one call in a daemon thread of its own, so that it can hold up neither later calls nor the exit."""
     future: Future[_Result] = Future()
     threading.Thread(target=_fulfil, args=(call, future), name=name, daemon=True).start()
     return asyncio.wrap_future(future)

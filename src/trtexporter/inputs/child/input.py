@@ -36,7 +36,7 @@ class ChildInput(Input):
         self._crash: str | None = None
 
     def offer(self, lines: bytes) -> None:
-        """From the relay's thread."""
+        """Buffer lines from the relay's thread, or count them as dropped if no room comes free."""
         if not lines or self._abandoned:
             return
         with self._changed:
@@ -48,18 +48,18 @@ class ChildInput(Input):
                 self._drops["queue_full"] += lines.count(b"\n") or 1
 
     def output_lost(self) -> None:
-        """From the relay's thread: it could not pass a piece of output on."""
+        """Count a piece of output that the relay's thread could not pass on."""
         with self._changed:
             self._drops["output_lost"] += 1
 
     def end(self, crash: str | None) -> None:
-        """From any thread, after the last offer."""
+        """Mark the command as ended. Call it from any thread, after the last `offer`."""
         with self._changed:
             self._ended, self._crash = True, crash
             self._changed.notify_all()
 
     def abandon(self) -> None:
-        """Nobody reads any more, so the command must not wait for room."""
+        """Discard all output from now on, so that the command never waits for a reader that has gone."""
         with self._changed:
             self._abandoned = True
             self._waiting.clear()
@@ -95,7 +95,7 @@ class ChildInput(Input):
         return len(self._waiting) < MAX_WAITING_BYTES
 
     def _take(self) -> tuple[bytes, Counter[DropReason]]:
-        """Blocks. No bytes means the end."""
+        """Wait for the next bytes and drops. No bytes means the end."""
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._ended)
             data = bytes(self._waiting[:_BLOCK_BYTES])

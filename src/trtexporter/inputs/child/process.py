@@ -40,7 +40,7 @@ class Ending(NamedTuple):
 
 
 def ending_of(returncode: int) -> Ending:
-    """A negative code is the signal that killed the command."""
+    """The exit status and crash for a return code, which is negative if a signal killed the command."""
     names = {number.value: number.name for number in signal.Signals}
     if returncode < 0:
         return Ending(128 - returncode, f"killed by {names.get(-returncode, f'signal {-returncode}')}")
@@ -65,14 +65,14 @@ class _KillSwitch:
                 fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
 
     def release(self) -> None:
-        """What the command has left running may outlive us, as it would outlive the command."""
+        """Disarm it, so that what the command left running may outlive us as it would the command."""
         for end in self._ends:
             fcntl.fcntl(end, fcntl.F_SETFL, 0)
 
 
 class ChildProcess:
     def __init__(self, command: Sequence[str], descriptors: Mapping[int, int]) -> None:
-        """`descriptors` maps the command's to ours. Raises OSError if it cannot be started."""
+        """Start the command, or raise OSError. `descriptors` maps its descriptors to ours."""
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If it is ignored, the status is thrown away.
         inherited_mask = signal.pthread_sigmask(signal.SIG_BLOCK, _WATCHED)
         # On a terminal the command shares our process group, so that it can read keys and be suspended.
@@ -125,11 +125,14 @@ class ChildProcess:
             signal.raise_signal(self._fatal_signal)
 
     def asked_to_end(self, timeout: float) -> bool:
-        """For after the command has ended: waits for a signal that is meant for us alone."""
+        """Wait for a signal to exit, once the command has ended, and return whether one came."""
         return signal.sigtimedwait(_ENDING, timeout) is not None
 
     def _has_reached_command(self, received: signal.struct_siginfo) -> bool:
-        """A terminal sends its keys to the whole group, but a hang-up only to the session's leader."""
+        """Whether the command got this signal too.
+
+        A terminal sends its keys to the whole group, but a hang-up only to the session's leader.
+        """
         hang_up_for_us = received.si_signo == signal.SIGHUP and os.getsid(0) == os.getpid()
         from_terminal = received.si_code == _SI_KERNEL and received.si_signo in _ENDING
         return self._shares_group and from_terminal and not hang_up_for_us
@@ -141,7 +144,7 @@ class ChildProcess:
             send(self.pid, number)
 
     def _reap(self) -> int | None:
-        """As PID 1 we inherit orphans, and must reap them too."""
+        """Reap ended children, orphans included as PID 1 must. Returns the command's code if it ended."""
         while True:
             pid, status = os.waitpid(-1, os.WNOHANG)
             if pid == self.pid:
@@ -151,7 +154,7 @@ class ChildProcess:
 
 
 def _environment_as_given() -> dict[bytes, bytes]:
-    """Where the locale is C, Python adds LC_CTYPE to its environment. The kernel knows the original."""
+    """Our environment as it was at the start, without the LC_CTYPE that Python adds in the C locale."""
     try:
         entries = Path("/proc/self/environ").read_bytes().split(b"\0")
     except OSError:
@@ -162,7 +165,7 @@ def _environment_as_given() -> dict[bytes, bytes]:
 
 
 def _script_without_interpreter(name: str) -> str | None:
-    """Shells run a text file with no `#!` line themselves, but not a program for another machine."""
+    """The path of `name` if it is a text file, which a shell would run even with no `#!` line."""
     if path := shutil.which(name):
         with Path(path).open("rb") as file:
             if b"\0" not in file.readline(256):

@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 
 class _Channel:
-    """The way from one of the command's descriptors to the same one of ours."""
+    """Copies one of the command's output descriptors to the same one of ours."""
 
     def __init__(self, destination: int) -> None:
         self.is_open = True
@@ -68,7 +68,7 @@ class _Channel:
         return rest if rest.endswith(b"\n") or not rest else rest + b"\n"
 
     def _write(self, data: bytes) -> bool:
-        """False once our reader has left: the command then gets SIGPIPE, as it would without us."""
+        """Pass `data` on. False once our reader has left: the command then gets SIGPIPE, as without us."""
         try:
             write_all(self._destination, data)
         except BrokenPipeError:
@@ -84,7 +84,7 @@ class _Channel:
 
 
 def _pipe_like(destination: int) -> tuple[int, int]:
-    """A terminal if ours is one, so that the command keeps its colours, progress bars and line buffering."""
+    """A pipe, or a terminal if `destination` is one, so the command keeps its colours and line buffering."""
     if os.isatty(destination):
         with suppress(OSError):
             source, command_end = os.openpty()
@@ -96,7 +96,10 @@ def _pipe_like(destination: int) -> tuple[int, int]:
 
 
 def in_likely_order(stdout: bytes, stderr: bytes) -> bytes:
-    """Two pipes do not say which was written first, but a verdict follows its cause."""
+    """Merge the two outputs, with stderr before any `&&&& FAILED` line.
+
+    Two pipes do not say which was written first, but a failure's cause comes before its verdict.
+    """
     before, verdict, after = stdout.partition(_FAILURE_VERDICT)
     line_start = before.rfind(b"\n") + 1 if verdict else len(before)
     return before[:line_start] + stderr + before[line_start:] + verdict + after
@@ -120,7 +123,7 @@ class Relay:
         os.close(self._waker)
 
     def run(self, on_lines: Callable[[bytes], None], on_loss: Callable[[], None]) -> None:
-        """Blocks until the output ends. Call it once the command has started."""
+        """Copy the output until it ends. Call it once the command has started."""
         for channel in self._channels:
             channel.on_loss = on_loss
             os.close(channel.command_end)

@@ -1,4 +1,4 @@
-"""What one pass over the files hands to the event loop."""
+"""The result of one pass over the files, which the reading thread hands to the event loop."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -30,7 +30,10 @@ class GlobHealth:
 
 @dataclass
 class Batch:
-    """It is applied in one go, so the saved offsets always belong to the saved builds."""
+    """What one pass read, and the positions after it.
+
+    Both are applied in one go, so the saved offsets always belong to the saved builds.
+    """
 
     actions: list[Block | Rewind | Close] = field(default_factory=list)
     drops: list[DropReason] = field(default_factory=list)
@@ -53,6 +56,7 @@ class Batch:
         return not (self.actions or self.drops or self.followed or self.fifos) and self.finished is None
 
     def play(self, sink: Sink) -> None:
+        """Hand the actions and drops to the sink, in order."""
         for action in self.actions:
             if isinstance(action, Block):
                 sink.feed(action)

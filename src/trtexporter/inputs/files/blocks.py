@@ -1,4 +1,4 @@
-"""Cutting a followed file into blocks: past holes, and dated as live or as backlog."""
+"""Reads a followed file as blocks, skipping holes and dating each block as live or as backlog."""
 
 import codecs
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _OFFERED_BYTES = 64 << 10
 _NULS = bytes(8)
 
 Consumer = Callable[[str, bytes, bool], int]
-"""For a consumer that may be full. It is handed a source's key, its next bytes and whether their last line
+"""A receiver that may be full. It is handed a source's key, its next bytes and whether their last line
 may yet grow, and says how many it took. The rest is offered again later."""
 
 
@@ -30,13 +30,13 @@ class BlockReader:
         self._is_backlog = False
 
     def byte_order_mark(self, file: LogFile, now: float) -> Block | None:
-        """What a stream that begins in the middle of a file must know of its start."""
+        """The file's UTF-16 BOM as a block, for a stream that begins in the middle of the file."""
         mark = file.read(0, 2)
         is_utf16 = mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         return Block(self._origin, mark, now, offset=0) if is_utf16 else None
 
     def next(self, file: LogFile, size: int, now: float, *, is_live: bool) -> Block | None:
-        """None if there is nothing to be had just now."""
+        """Read the next block and advance the file's cursor. None if nothing can be read just now."""
         size = _OFFERED_BYTES if self._take else min(max(size, _SMALLEST_BYTES), BLOCK_BYTES)
         self._is_backlog |= file.unread_bytes > _LIVE_BYTES
         tail = self._tail_of(file) if self._is_backlog else None
@@ -69,7 +69,10 @@ class BlockReader:
         return self._tail[1]
 
     def _without_pending_nuls(self, file: LogFile, data: bytes, now: float) -> bytes:
-        """On NFS, fresh bytes can read as NULs for a moment. A hole at the start comes from a cut."""
+        """Cut `data` before a fresh run of NULs, until it has stayed for NUL_WAIT_SECONDS.
+
+        On NFS, fresh bytes can read as NULs for a moment. NULs at the file's start are a truncation's hole.
+        """
         cursor = file.cursor
         if b"\0" not in data or now - cursor.mtime_ns / 1e9 > 60:
             return data

@@ -1,4 +1,4 @@
-"""What to do next with a followed path. No I/O: facts in, one step out."""
+"""Decides what to do next with a followed path. No I/O: facts in, one step out."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Whereabouts(Enum):
 
 
 class Facts(NamedTuple):
-    """About the file being read."""
+    """What is known about the file being read."""
 
     whereabouts: Whereabouts
     intact: bool = True
@@ -32,7 +32,7 @@ class Facts(NamedTuple):
     quiet_seconds: float = 0
     """Since it was last written to, or left its path."""
     container_restarted: bool = False
-    """Its container has restarted, and writes to the next log."""
+    """The kubelet has started the container's next log, so this one will not grow."""
 
 
 class Step(Enum):
@@ -41,8 +41,9 @@ class Step(Enum):
     START_OVER = auto()
     """Finish the old content from a copy if there is one, then read the same file from its start."""
     MOVE_ON = auto()
-    """To the successor."""
+    """Leave this file, and read its successor in the same stream."""
     END = auto()
+    """Stop following the path, and close its stream."""
 
 
 def decide(facts: Facts) -> Step:

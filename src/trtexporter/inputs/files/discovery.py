@@ -1,4 +1,4 @@
-"""What the globs match that is not followed yet."""
+"""Searches the globs for files and FIFOs that are not followed yet."""
 
 import os
 import stat
@@ -26,10 +26,11 @@ class Discovery:
     problems: dict[str, tuple[Glob, str]] = field(default_factory=dict)
     """By path, why a folder or file cannot be looked at."""
     pause_seconds: float = 0
+    """How long to wait before the next search."""
 
 
 def discover(globs: Sequence[Glob], followed: Container[str]) -> Discovery:
-    """A path belongs to the first glob that matches it."""
+    """Search the globs for paths not in `followed`. A path belongs to the first glob that matches it."""
     found, seen, effort = Discovery(), set(), 0
     for glob in globs:
         listing = glob.search()

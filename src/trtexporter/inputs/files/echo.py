@@ -36,7 +36,10 @@ class FileEcho(Input):
         self._idle = asyncio.Event()
 
     async def keep_up(self, *, wait: bool) -> None:
-        """A file has grown. After a short wait, the save that its lines bring about has their echo too."""
+        """Wake the echo, since a file has grown.
+
+        With `wait`, give it a moment, so that the next save has these lines as echoed too.
+        """
         self._has_work.set()
         self._idle.clear()
         if wait and not self._stdout.is_full:
@@ -65,7 +68,7 @@ class FileEcho(Input):
         return ()
 
     async def _pass(self, worker: Worker, sink: Sink) -> bool:
-        """Whether there is more to echo at once."""
+        """Echo one pass's worth, and return whether there is more to echo at once."""
         running = worker.run(lambda: self._reader.run(time.time(), _PASS_BYTES))
         try:
             return (await asyncio.shield(running)).more

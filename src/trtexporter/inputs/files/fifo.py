@@ -1,4 +1,4 @@
-"""A FIFO that a glob matches. It is watched, not polled, since its writer waits whenever it is full."""
+"""Reads a FIFO that a glob matches. It is watched, not polled, since its writer blocks when it is full."""
 
 import asyncio
 import os
@@ -14,10 +14,10 @@ _IDLE_SECONDS = 0.25
 
 
 class Fifo:
-    """One stream, however many writers come and go."""
+    """Reads one FIFO as one stream, however many writers come and go."""
 
     def __init__(self, path: str, origin: Origin, sink: Sink, on_read: Callable[[int], None]) -> None:
-        """Raises OSError."""
+        """Open the FIFO and start reading. Raises OSError."""
         self._path = path
         self._origin = origin
         self._sink = sink
@@ -27,14 +27,14 @@ class Fifo:
 
     @property
     def is_current(self) -> bool:
-        """False once the path names something else."""
+        """Whether the path still names the FIFO that is being read."""
         try:
             return not self._task.done() and os.path.samestat(os.stat(self._path), os.fstat(self._descriptor))
         except OSError:
             return False
 
     async def stop(self) -> None:
-        """Consumer what is still in the pipe, and let go of it."""
+        """Read what is still in the pipe, and close it."""
         self._task.cancel()
         await asyncio.gather(self._task, return_exceptions=True)
         self._take(1 << 20)

@@ -1,4 +1,4 @@
-"""One followed path, across its rotations: gathers the facts, and takes the step that they call for."""
+"""Follows one path across its rotations: gathers the facts, asks `decide`, and takes that step."""
 
 import errno
 import os
@@ -47,9 +47,9 @@ class FollowedPath:
         self.previous_log: FollowedPath | None = None
         """The container's previous log, which is read first."""
         self.idle_signature: Signature | None = None
-        """While the path shows this, there is nothing to do."""
+        """Sweeps skip the path while its status has this signature."""
         self.recheck_absent_at = 0.0
-        """Nor is there until this time, while the path shows nothing."""
+        """Until this time, sweeps also skip the path while nothing is at it."""
         self.problem: str | None = None
         self.reclaim_problem: str | None = None
         self.retry_at = 0.0
@@ -75,7 +75,7 @@ class FollowedPath:
             self._last_activity = now
 
     def step(self, batch: Batch, budget: int, now: float) -> int | None:
-        """How many bytes were read; None if there is nothing more to do for now. Raises OSError."""
+        """Take one step, and return the bytes read: None if there is nothing to do now. Raises OSError."""
         file = self.chain.files[0]
         facts, status = self._facts(file, now)
         step = decide(facts)
@@ -96,6 +96,7 @@ class FollowedPath:
         return 0 if self.chain.files else None
 
     def fail(self, error: OSError, now: float) -> None:
+        """Report an error once, and try the path again after RETRY_SECONDS."""
         if isinstance(error, FileNotFoundError):
             return  # It moved while we looked. The next sweep finds it.
         if error.errno in (errno.ESTALE, errno.EIO, errno.ENOTCONN):
@@ -158,7 +159,7 @@ class FollowedPath:
                 self.idle_signature = signature(status)
 
     def _reclaim(self, file: LogFile, batch: Batch) -> bool:
-        """Whether the file was too big."""
+        """Free the file's disk space if it is too big, and return whether it was."""
         at_path = self.chain.whereabouts[file] is Whereabouts.AT_PATH
         if not (self._reclaimer and at_path and self._reclaimer.is_due(file)):
             return False

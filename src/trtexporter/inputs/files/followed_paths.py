@@ -1,4 +1,4 @@
-"""The set of followed paths: which matches join it, and where each begins."""
+"""The set of followed paths: which matches join it, and at which file and offset each begins."""
 
 import os
 from collections import defaultdict
@@ -49,7 +49,7 @@ class FollowedPaths:
         self._take = take
         self._to_skip: dict[Identity, int] = {}
         self._ended_at: dict[str, float] = {}
-        """For containers' logs that were followed before."""
+        """When each container's log stopped being followed. Its older rotations are not read again."""
         self._searched_at: float | None = None
         self._refused: set[str] = set()
 
@@ -68,11 +68,11 @@ class FollowedPaths:
         self._order_container_runs()
 
     def skip(self, matches: list[Match]) -> None:
-        """These files will be read from their present end."""
+        """Have these files read from their present end, for `--from-end`."""
         self._to_skip = {identity(match.status): match.status.st_size for match in matches}
 
     def file_to_read(self, path: str, status: os.stat_result) -> LogFile | None:
-        """The file, unless it is read under another name or repeats one that is."""
+        """The file at `path`, unless it is read under another name or is a copy of one that is."""
         if not is_regular(status) or self._seen.is_claimed(status):
             return None
         file = self._seen.look_up(path, status)
@@ -91,7 +91,7 @@ class FollowedPaths:
         return file
 
     def adopt(self, matches: list[Match], batch: Batch, now: float) -> list[FollowedPath]:
-        """Returns the trails that have something new to do."""
+        """Start following the matches that are new. Returns the paths that have something to do."""
         new = [
             m for m in matches if not (self._seen.is_claimed(m.status) or self._seen.is_done_with(m.status))
         ]
@@ -145,7 +145,7 @@ class FollowedPaths:
         return [followed]
 
     def _earlier_parts(self, file: LogFile, rotations: list[Match]) -> list[LogFile]:
-        """Rotations that the glob matches too are the start of the same stream."""
+        """Those of the glob's matches that are unread rotations of `file`, and so begin its stream."""
         parts = []
         for match in rotations:
             with suppress(OSError):
@@ -156,14 +156,18 @@ class FollowedPaths:
         return parts
 
     def _unseen_rotations(self, file: LogFile, path: str) -> list[LogFile]:
-        """All of a container's, whose start may be in the oldest. Of other files, the new ones."""
+        """The rotations to read before a newly found file.
+
+        For a container's log that is all of them, since its start may be in the oldest. For other files, it
+        is those written since the last search.
+        """
         since = self._ended_at.get(path, 0) if is_container_log(path) else self._searched_at
         if since is None:
             return []
         parts = []
         for part in self._siblings.unread_rotations(path):
             with part:
-                # copytruncate may have made its copy, and not yet its cut.
+                # copytruncate may have copied the file and not yet truncated it.
                 if part.cursor.mtime_ns / 1e9 >= since and (not since or not part.is_start_of(file)):
                     parts.append(part)
         return parts
@@ -182,7 +186,7 @@ class FollowedPaths:
         self._refused = {match.path for match in refused}
 
     def _order_container_runs(self) -> list[FollowedPath]:
-        """A container's next log ends the stream of the one before. Returns those newly ended."""
+        """Mark each pod log whose container has a later one as restarted. Returns those newly marked."""
         runs = sorted((t.container_run, t.path) for t in self.by_path.values() if t.container_run)
         ended = []
         for (earlier_run, earlier_path), (later_run, later_path) in pairwise(runs):

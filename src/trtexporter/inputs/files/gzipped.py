@@ -17,7 +17,7 @@ ReadAt = Callable[[int, int], bytes]
 
 
 class _FromStart(io.RawIOBase):
-    """It holds no descriptor, so the file may be closed and reopened under it."""
+    """A file object over `read_at`. It holds no descriptor, so the file may be reopened under it."""
 
     def __init__(self, read_at: ReadAt) -> None:
         self._read_at = read_at
@@ -30,7 +30,10 @@ class _FromStart(io.RawIOBase):
 
 
 class Gzipped:
-    """Reading forward is cheap, and so is looking at the head or just behind. Going back starts over."""
+    """Random access to a gzip file's content.
+
+    Reading forward, at the head or just behind is cheap. Going further back unpacks it from the start.
+    """
 
     def __init__(self, read_at: ReadAt) -> None:
         self.is_damaged = False
@@ -41,7 +44,7 @@ class Gzipped:
 
     @cached_property
     def size(self) -> int:
-        """Found by unpacking it all: the size that gzip records is wrong for some files."""
+        """The content's size, found by unpacking it all: the one that gzip records can be wrong."""
         self.read(1 << 62, 1)
         return self._end
 

@@ -71,11 +71,11 @@ class FileInput(Input):
 
     @property
     def revision(self) -> int:
-        """Grows whenever a place that is saved has moved."""
+        """A number that grows whenever a position that is saved has moved."""
         return self.book.revision + (self.echo.book.revision if self.echo else 0)
 
     def allow_reclaiming(self, counted: FilePositions, echoed: FilePositions | None) -> None:
-        """These places have been saved."""
+        """Let disk space be freed up to these positions, which have been saved."""
         if self._reclaimer:
             self._reclaimer.still_to_read = [each.followed for each in (counted, echoed) if each]
 
@@ -123,7 +123,10 @@ class FileInput(Input):
         self._stopping.set()
 
     def _poll_until_change(self) -> Batch:
-        """Polling goes on in the thread while nothing happens, as waking the loop costs more than a poll."""
+        """Run passes until one has something to report.
+
+        The loop stays in the thread, since waking the event loop costs more than a poll.
+        """
         while True:
             if not self._more:
                 self._stopping.wait(self._next_sweep - time.monotonic())

@@ -1,4 +1,4 @@
-"""The chain of a pod's log.
+"""The rotation chain of a pod's log, ordered by the dates in the kubelet's file names.
 
 The kubelet renames `0.log` to `0.log.DATE-TIME`, and gzips that at the next rotation. Inodes and mtimes then
 mislead, but the dates in the names never change. So each cursor keeps the date of the rotation before its
@@ -34,7 +34,7 @@ class KubeletChain(RotationChain):
                 file.cursor = replace(file.cursor, after=max(earlier, default=""))
 
     def _is_at_path(self, file: LogFile, at_path: os.stat_result) -> bool:
-        """Unless we hold the file open, the new log may have been given its inode."""
+        """Whether `file` is the live log. Unless we hold it open, a new log may have reused its inode."""
         if not super()._is_at_path(file, at_path):
             return False
         if file.is_open or not self._rotations(after=file.cursor.after or ""):
@@ -55,7 +55,7 @@ class KubeletChain(RotationChain):
         return super()._search(file, at_path)
 
     def _may_be(self, file: LogFile, rotation: LogFile) -> bool:
-        """The kubelet keeps only a few rotations, so the file's own may be gone."""
+        """Whether `rotation` can be `file`. The kubelet keeps only a few, so the file's own may be gone."""
         if file is not self.files[-1]:
             return rotation_date(rotation.location) == self.files[self.files.index(file) + 1].cursor.after
         return bool(file.cursor.offset) or file.cursor.after in ("", *self._rotations())
@@ -71,7 +71,7 @@ class KubeletChain(RotationChain):
         ]
 
     def _date_of(self, file: LogFile) -> str | None:
-        """Of the file's own rotation, or else of the one before it."""
+        """The date of the file's own rotation, or else of the one before it."""
         if (own := rotation_date(file.location)) or file.cursor.after is None:
             return own
         is_away = self.whereabouts[file] is Whereabouts.AWAY
@@ -86,6 +86,6 @@ class KubeletChain(RotationChain):
         return LogFile.unread(self._seen.descriptors, path, os.stat(path)) if path else None
 
     def _rotations(self, after: str = "") -> dict[str, str]:
-        """Paths by date, oldest first."""
+        """The paths of the log's rotations by date, oldest first."""
         paths = self._siblings.named_after(self.real_path)
         return {date: path for path in paths if (date := rotation_date(path)) and date > after}

@@ -1,4 +1,4 @@
-"""One file on disk, whatever its name is now, and our place in it."""
+"""One file on disk, whatever its name is now, and how far it has been read."""
 
 import errno
 import os
@@ -27,7 +27,7 @@ def is_regular(status: os.stat_result) -> bool:
 
 
 class Descriptors:
-    """An open file outlives its name and keeps its inode from reuse, so the lately used stay open."""
+    """Keeps the most recently used files open: an open file outlives its name, and keeps its inode."""
 
     def __init__(self, limit: int = MAX_OPEN_FILES) -> None:
         self._limit = limit
@@ -37,7 +37,7 @@ class Descriptors:
         return file in self._open
 
     def of(self, file: "LogFile") -> int:
-        """Raises FileNotFoundError if the file is closed and no longer where it was."""
+        """The file's descriptor. Raises FileNotFoundError if it is closed and no longer where it was."""
         if file in self._open:
             self._open.move_to_end(file)
             return self._open[file]
@@ -62,7 +62,10 @@ class Descriptors:
 
 
 class LogFile:
-    """For a gzipped file, offsets and sizes are those of its content, once `update_size` has been called."""
+    """A file and its cursor. It is opened on demand.
+
+    For a gzipped file, offsets and sizes are those of its content, once `update_size` has been called.
+    """
 
     __slots__ = ("_descriptors", "_gzipped", "cursor", "device", "location")
 
@@ -122,18 +125,21 @@ class LogFile:
         return self._content().read(offset, size) if self.is_gzipped else self._read_disk(offset, size)
 
     def holds(self, cursor: Cursor) -> bool:
-        """Whether these are the bytes that the cursor has passed over."""
+        """Whether this file has the bytes that the cursor has passed over, judged by their checksums."""
         return self._checked_bytes(cursor) is not None
 
     def begins_like(self, other: "LogFile") -> bool:
         return self.read(0, HEAD_BYTES) == other.read(0, HEAD_BYTES)
 
     def is_start_of(self, other: "LogFile") -> bool:
-        """A copy is gzipped only after its original has been cut."""
+        """Whether `other` begins with all of this file.
+
+        Never for a gzipped one, since a copy is gzipped only after its original has been truncated.
+        """
         return not self.is_gzipped and other.holds(self.cursor_at(self.cursor.size))
 
     def resume_from(self, cursor: Cursor) -> None:
-        """Go on from where the same bytes were left, in this file or in its original."""
+        """Go on from a cursor that passed over the same bytes, in this file or in its original."""
         self.cursor = replace(
             cursor, inode=self.cursor.inode, size=self.cursor.size, mtime_ns=self.cursor.mtime_ns
         )
@@ -160,7 +166,7 @@ class LogFile:
         )
 
     def next_data(self, offset: int) -> int:
-        """The offset, or the end of the hole in which it lies."""
+        """The first offset from here on that is not in a hole."""
         try:
             return offset if self.is_gzipped else os.lseek(self._descriptors.of(self), offset, os.SEEK_DATA)
         except OSError:

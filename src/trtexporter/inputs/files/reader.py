@@ -1,4 +1,4 @@
-"""One pass over all followed files. It blocks, is handed the clock, and knows nothing of the event loop."""
+"""Runs passes over all followed files. It blocks, is handed the clock, and never touches the event loop."""
 
 import os
 from collections import OrderedDict
@@ -45,7 +45,7 @@ class Reader:
         self._siblings = RotatedSiblings(self._seen)
         self._paths = FollowedPaths(self._seen, self._siblings, reclaimer, take)
         self._waiting: OrderedDict[FollowedPath, None] = OrderedDict()
-        """Those with work to do, served in turn."""
+        """The paths with work to do, which take turns."""
         self._unpacking: FollowedPath | None = None
         self._found = Discovery()
         self._searched_at = float("-inf")
@@ -56,7 +56,11 @@ class Reader:
         return len(self._paths.by_path)
 
     def run(self, now: float, budget: int, *, sweep: bool = True, search: bool = False) -> Batch:
-        """Read about `budget` bytes. A sweep first looks for changes, and for new files when that is due."""
+        """Run one pass, which reads about `budget` bytes.
+
+        With `sweep` it first checks each followed path for changes, and searches the globs if that is due or
+        `search` is set.
+        """
         batch, touched = Batch(), set[FollowedPath]()
         self._siblings.forget_folders()
         if self._to_restore:
@@ -81,7 +85,10 @@ class Reader:
         self._seen.descriptors.close_all()
 
     def _search_and_sweep(self, batch: Batch, now: float) -> list[FollowedPath]:
-        """The sweep comes between search and adoption, so that a rotated file is not taken for a new one."""
+        """Search the globs, sweep, and follow the new matches. Returns the paths that may have changed.
+
+        The sweep comes in between, so that a rotated file is not taken for a new one.
+        """
         found = self._found = discover(self._globs, self._paths.by_path)
         self._searched_at, batch.fifos = now, found.fifos
         self._siblings.matched = {match.status.st_ino: match.path for match in found.files}
@@ -100,6 +107,7 @@ class Reader:
         return changed + adopted
 
     def _sweep(self, now: float, *, thorough: bool = False) -> list[FollowedPath]:
+        """Locate the files of each path that has changed, and queue the path to be read."""
         changed = self._changed(now, thorough)
         located = []
         for followed, status in changed:
@@ -108,7 +116,7 @@ class Reader:
                 located.append((followed, status))
             except OSError as error:
                 followed.fail(error, now)
-        # Only now is it known which files are taken. An original chooses before those named after it.
+        # Only now is it known which files are claimed. An original claims before paths named after it.
         replaced = [(t, s) for t, s in located if not (s and self._seen.is_claimed(s))]
         for followed, status in sorted(replaced, key=lambda pair: copied_from(pair[0].path) is not None):
             try:
@@ -119,7 +127,7 @@ class Reader:
         return [followed for followed, _ in changed]
 
     def _changed(self, now: float, thorough: bool) -> list[tuple[FollowedPath, os.stat_result | None]]:
-        """All that a quiet file costs is one turn of this loop."""
+        """The paths that need a closer look, each with its status. An idle one costs a single `stat`."""
         changed: list[tuple[FollowedPath, os.stat_result | None]] = []
         for path, followed in self._paths.by_path.items():
             try:
@@ -159,7 +167,7 @@ class Reader:
                 self._waiting[followed] = None
 
     def _must_wait(self, followed: FollowedPath) -> bool:
-        """For its container's previous log; or for its turn to unpack, since that takes memory."""
+        """Whether the container's previous log goes first, or another path holds memory for unpacking."""
         if followed.previous_log in self._waiting:
             return True
         if followed.chain.files[0].is_gzipped:

@@ -1,4 +1,4 @@
-"""Keeping a followed file from filling its volume."""
+"""`--truncate-at-mib`: frees the disk space of what has been read from a followed file."""
 
 import mmap
 import os
@@ -11,22 +11,22 @@ _PAGE = mmap.ALLOCATIONGRANULARITY
 _LONGEST_MAPPING = 64 << 20
 
 Places = Mapping[str, tuple[Cursor, ...]]
-"""By saved name, as in FilePositions."""
+"""Cursors by percent-encoded path, as in FilePositions."""
 
 
 class Reclaimer:
-    """Punches a hole in what nobody needs any more. Neither the writer nor a cursor notices.
+    """Punches a hole in the part of a file that nobody will read again. The writer does not notice.
 
-    A file is never cut instead, not even where there are no holes: that would lose a line being written.
+    A file is never truncated instead, even where holes are unsupported: that would lose a line being written.
     """
 
     def __init__(self, limit_bytes: int, still_to_read: Sequence[Places] = ()) -> None:
         self.still_to_read = still_to_read
-        """Where the echo, or a restart, will read on."""
+        """The positions from which the echo, or a restart, will read on."""
         self._limit = limit_bytes
 
     def is_due(self, file: LogFile) -> bool:
-        """What was skipped at the start stays, and so does not count."""
+        """Whether the file takes too much disk. What `--from-end` skipped stays, and does not count."""
         status, skipped = file.status(), file.cursor.skipped
         is_big = status.st_blocks * 512 >= self._limit
         return is_big and (
@@ -34,7 +34,7 @@ class Reclaimer:
         )
 
     def reclaim(self, file: LogFile, saved_name: str) -> None:
-        """Raises OSError if we may not write to the file, or its file system has no holes."""
+        """Free what every reader has passed. Raises OSError without write access or support for holes."""
         cursors = [file.cursor]
         for places in self.still_to_read:
             cursor = next((c for c in places.get(saved_name, ()) if c.inode == file.cursor.inode), None)
@@ -58,7 +58,7 @@ def _page_after(offset: int) -> int:
 
 
 def punch_hole(descriptor: int, start: int, size: int) -> None:
-    """The standard library's one way to FALLOC_FL_PUNCH_HOLE."""
+    """Free a range of the file. `madvise` is the standard library's only way to FALLOC_FL_PUNCH_HOLE."""
     try:
         with mmap.mmap(descriptor, size, offset=start) as mapping:
             mapping.madvise(mmap.MADV_REMOVE)

@@ -1,4 +1,4 @@
-"""Looking around a followed path for what rotation made of it."""
+"""Finds the rotations and copies that lie in a followed path's folder."""
 
 import os
 from collections import defaultdict
@@ -33,7 +33,7 @@ class _Folder:
 
 
 class RotatedSiblings:
-    """A folder is listed once a pass, so that rotating a thousand files does not list it a thousand times."""
+    """Lists each folder once a pass, so that rotating a thousand files does not cost a thousand listings."""
 
     def __init__(self, seen: SeenFiles) -> None:
         self.matched: dict[int, str] = {}
@@ -56,12 +56,12 @@ class RotatedSiblings:
         yield from folder.by_original.get(path, ())
 
     def named_after(self, path: str) -> list[str]:
-        """What is named like a copy or rotation of `path`. One that is being gzipped counts once."""
+        """The paths named like a copy or rotation of `path`. One that is being gzipped counts once."""
         names = set(self._folder_of(path).by_original.get(path, ()))
         return sorted(name for name in names if not (is_gzipped(name) and name.removesuffix(".gz") in names))
 
     def unclaimed(self, path: str) -> list[LogFile]:
-        """Those of them that are unclaimed, oldest first."""
+        """The readable copies and rotations of `path` that no chain holds, oldest first."""
         found = [
             self._seen.look_up(other, status)
             for other in self.named_after(path)
@@ -73,7 +73,7 @@ class RotatedSiblings:
         return sorted(found, key=age)
 
     def copy_of(self, file: LogFile, path: str) -> LogFile | None:
-        """The copy that was made before the file was cut or deleted, at the place where the file was left."""
+        """The copy made before `file` was truncated or deleted, with its cursor where `file` was left."""
         for other in self.unclaimed(path) if file.cursor.offset else ():
             with other:
                 if not other.cursor.offset and _is_as_new(other, file) and other.holds(file.cursor):
@@ -82,7 +82,7 @@ class RotatedSiblings:
         return None
 
     def gzipped_form_of(self, file: LogFile, path: str) -> LogFile | None:
-        """For a file that has been deleted while we hold it open. Of several that begin alike, the newest."""
+        """The gzipped rotation of a file that was deleted while open. Of several alike, the newest."""
         for other in reversed(self.unread_rotations(path)):
             with other:
                 if other.is_gzipped and _is_as_new(other, file) and other.begins_like(file):
@@ -90,7 +90,7 @@ class RotatedSiblings:
         return None
 
     def unread_rotations(self, path: str) -> list[LogFile]:
-        """But a gzipped one may have been read before, under another inode."""
+        """The rotations with no remembered cursor. A gzipped one may have been read before it was packed."""
         return [
             other
             for other in self.unclaimed(path)

@@ -1,4 +1,4 @@
-"""The files that have stood at one path and are not yet read to their end, oldest first."""
+"""The files that have been at one path and are not yet read to their end, oldest first."""
 
 import os
 from contextlib import suppress
@@ -13,7 +13,10 @@ from trtexporter.state.positions import HEAD_BYTES, Cursor
 
 
 class RotationChain:
-    """A method that raises OSError leaves things so that it can be tried again."""
+    """Keeps a path's files in the order in which they were written, and knows where each is now.
+
+    A method that raises OSError leaves things so that it can be tried again.
+    """
 
     def __init__(self, path: str, files: list[LogFile], seen: SeenFiles, siblings: RotatedSiblings) -> None:
         self.path = path
@@ -40,7 +43,7 @@ class RotationChain:
                 self._seen.claim(file)
 
     def append(self, successor: LogFile | None) -> None:
-        """Another file has taken the path, or none. Others may have come and gone in between."""
+        """Add the file that is now at the path, if any, after the rotations that came and went unseen."""
         last = self.files[-1]
         gone = self.whereabouts[last] is Whereabouts.LOST or (last.is_open and not last.status().st_nlink)
         if successor and gone and self._is_same_log(last.cursor, successor):
@@ -60,13 +63,16 @@ class RotationChain:
             successor.close()
 
     def start_over(self, file: LogFile, status: os.stat_result) -> bool:
-        """The file was cut or overwritten, so its copies go before it. Says if one of them has our place."""
+        """Reset a truncated or overwritten file to its start, and queue its copies before it.
+
+        Returns whether one of the copies goes on from where the file was left.
+        """
         copy = self._siblings.copy_of(file, self.real_path)
         since = age(copy) if copy else (file.cursor.mtime_ns, age_rank(self.real_path))
         missed = self._missed(since if file.cursor.offset else self._age_by_mtime(file), file)
         older = [other for other in self._siblings.unclaimed(self.real_path) if age(other) <= since]
         self._insert(self.files.index(file), [copy, *missed] if copy else missed)
-        # Among these is the copy itself, if we read on between the copy and the cut.
+        # These include the copy itself, if we read on between the copy and the truncation.
         for other in older:
             is_the_copy = copy and other.identity == copy.identity
             if not (other.cursor.offset or other.is_gzipped or is_the_copy):
@@ -76,7 +82,7 @@ class RotationChain:
         return copy is not None
 
     def may_need(self, other: LogFile) -> bool:
-        """Whether `other`, named like a copy, is one, or may turn out to be part of this chain."""
+        """Whether `other`, which is named like a copy, is one or may yet join this chain."""
         if {Whereabouts.LOST, Whereabouts.AWAY} & set(self.whereabouts.values()):
             return True
         file, status = self.files[-1], status_of(self.path)
@@ -90,13 +96,16 @@ class RotationChain:
         return is_copy
 
     def is_intact(self, file: LogFile, status: os.stat_result) -> bool:
-        """With nothing read yet there is nothing to compare, so any change may hide a cut."""
+        """Whether what was read of the file is still there.
+
+        With nothing read yet there is nothing to compare, so any change may hide a truncation.
+        """
         if file.cursor.offset:
             return file.holds(file.cursor)
         return self.whereabouts[file] is not Whereabouts.AT_PATH or status.st_mtime_ns == file.cursor.mtime_ns
 
     def was_written(self, successor: LogFile) -> bool:
-        """It may have been emptied again since."""
+        """Whether the writer has used `successor`, even if it has been emptied again since."""
         if self.whereabouts[successor] is Whereabouts.LOST:
             return True
         # We may not be allowed to open it yet.
@@ -106,7 +115,7 @@ class RotationChain:
         return status.st_size > 0 or status.st_mtime_ns != successor.cursor.mtime_ns
 
     def move_on(self) -> None:
-        """Leave the first file. If it was lost, what became of it may be among the rotations."""
+        """Drop the first file. If it was lost, queue the rotations that may hold what followed it."""
         file, *later = self.files
         if later and self.whereabouts[file] is Whereabouts.LOST:
             self._insert(1, self._missed_after(file, later[0]))
@@ -124,7 +133,7 @@ class RotationChain:
         return self._missed(self._age_now(file), before)
 
     def _missed(self, since: Age, before: LogFile | None) -> list[LogFile]:
-        """The rotations that belong between a moment and a file."""
+        """The unread rotations that are newer than `since` and older than `before`."""
         later = self._siblings.rotated_since(since, self.real_path)
         if not later or not before:
             return later
@@ -141,7 +150,7 @@ class RotationChain:
             at_path = file.location == self.path
             self.whereabouts[file] = Whereabouts.AT_PATH if at_path else Whereabouts.RENAMED
             self._seen.claim(file)
-            # Open, it can still be read after a further rotation has deleted it.
+            # Open it now, so that it can be read even if a further rotation deletes it.
             with suppress(OSError):
                 file.status()
 
@@ -170,14 +179,14 @@ class RotationChain:
             return is_regular(status) and is_same_file(found, file.cursor, named_after_it=rotated)
 
     def _was_renamed_back(self, at_path: os.stat_result) -> bool:
-        """The kubelet undoes a rotation when the runtime fails to reopen the log."""
+        """Whether a rotation was undone, as the kubelet does when the runtime fails to reopen the log."""
         first, *later = self.files
         return self._is_at_path(first, at_path) and not any(
             file.status().st_size if file.is_open else file.cursor.size for file in later
         )
 
     def _age_by_mtime(self, file: LogFile) -> Age:
-        """With no name to go by. logrotate and gzip keep a file's mtime; container runtimes do not."""
+        """The age of a file whose name is unknown. logrotate and gzip keep mtimes; runtimes do not."""
         if is_container_log(self.real_path):
             return file.cursor.mtime_ns, age_rank(self.real_path)
         return file.cursor.mtime_ns + 1, OLDEST_RANK
@@ -194,13 +203,13 @@ class RotationChain:
 
     @staticmethod
     def _is_same_log(cursor: Cursor, successor: LogFile) -> bool:
-        """rsync and a move to a new volume bring the same log, perhaps longer, under a new inode."""
+        """Whether `successor` is the same log under a new inode, as after rsync or a move to a new volume."""
         longer = successor.cursor.size > cursor.offset >= HEAD_BYTES
         with successor:
             return (longer or successor.cursor.mtime_ns == cursor.mtime_ns) and successor.holds(cursor)
 
     @staticmethod
     def _is_copy(other: LogFile, file: LogFile) -> bool:
-        """While the file still begins with its copy, the cut is yet to come."""
+        """Whether `other` is a copy of `file` that copytruncate has made and not yet truncated after."""
         with other:
             return other.is_start_of(file)

@@ -1,4 +1,4 @@
-"""What a file's name says about its place among its siblings."""
+"""Tells from a file's name what it is a rotation or copy of, and how old it is among its siblings."""
 
 import re
 
@@ -12,14 +12,20 @@ OLDEST_RANK = (-(10**6), "")
 
 
 def rotated_from(path: str) -> str | None:
-    """`app.log` for `app.log.1`, `app.log-20260101` and `app.log.20260101-120000`, gzipped or not."""
+    """The path of which this is named as a rotation, gzipped or not.
+
+    That is `app.log` for `app.log.1`, `app.log-20260101` and `app.log.20260101-120000`.
+    """
     folder, slash, name = path.rpartition("/")
     found = _ROTATED.fullmatch(name)
     return f"{folder}{slash}{found[1]}" if found else None
 
 
 def copied_from(path: str) -> str | None:
-    """As `rotated_from`, and for `app.log.bak` and `app.1.log`. Only the content can confirm it."""
+    """The path of which this is named as a rotation or a copy, such as `app.log.bak` or `app.1.log`.
+
+    Only the content can confirm it.
+    """
     if found := re.fullmatch(r"(.+)(?:\.(?:bak|old|orig|prev|copy)|~)", path, re.DOTALL):
         return found[1]
     if not is_gzipped(path) and (found := re.fullmatch(rf"(.+){_COPY_MARK}(\.[a-z]+)", path, re.DOTALL)):
@@ -38,12 +44,12 @@ def is_gzipped(path: str) -> bool:
 
 
 def is_container_log(path: str) -> bool:
-    """The kubelet's or Docker's. Its rotations are all of one run of one container."""
+    """Whether this is the kubelet's or Docker's log, whose rotations are all of one run of a container."""
     return bool(container_run(path)) or path.endswith("-json.log")
 
 
 def age_rank(path: str) -> tuple[int, str]:
-    """Sorts the rotations of one file oldest first: numbers count backwards, and dates forwards."""
+    """A key that sorts one file's rotations oldest first: numbers count backwards, and dates forwards."""
     found = _ROTATED.fullmatch(path.rpartition("/")[2])
     if not found:
         return 1, ""

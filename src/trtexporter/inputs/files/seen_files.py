@@ -1,4 +1,4 @@
-"""Which files are being read and which are done with, so that none is read twice under two names."""
+"""Remembers which files are being read and which are finished, so that none is read under two names."""
 
 import os
 from collections.abc import Container, Iterable
@@ -13,6 +13,8 @@ MAX_REMEMBERED = 10_000
 
 
 class SeenFiles:
+    """A file is claimed while a rotation chain holds it. Once retired, only its last cursor is kept."""
+
     def __init__(self, descriptors: Descriptors, finished: Iterable[Cursor] = ()) -> None:
         self.descriptors = descriptors
         self.changed = False
@@ -34,6 +36,7 @@ class SeenFiles:
             del self._claimed[file.identity]
 
     def retire(self, file: LogFile) -> None:
+        """Close a file that has been read, and remember its cursor in case it turns up again."""
         deleted = file.is_open and not file.status().st_nlink
         self.release(file)
         file.close()
@@ -42,7 +45,7 @@ class SeenFiles:
             self.remember(file.cursor)
 
     def remember(self, cursor: Cursor) -> None:
-        """At offset 0 it marks a copy: none of it was read, nor need be while it stays as it is."""
+        """Keep a finished file's cursor. Offset 0 marks a copy, which is skipped while it stays unchanged."""
         others = [
             each for each in self._finished.get(cursor.inode, ()) if each.offset and each.head != cursor.head
         ]
@@ -51,7 +54,7 @@ class SeenFiles:
         self.changed = True
 
     def is_done_with(self, status: os.stat_result) -> bool:
-        """True for a finished file that has not changed since. It is not opened to find that out."""
+        """Whether this is a finished file that has not changed since, judged without opening it."""
         return any(
             (each.size, each.mtime_ns) == (status.st_size, status.st_mtime_ns)
             and each.offset in (0, each.size)
@@ -59,7 +62,7 @@ class SeenFiles:
         )
 
     def look_up(self, path: str, status: os.stat_result) -> LogFile:
-        """The file, at the place where it was left if it has been read before."""
+        """The file at `path`, with its cursor where it was left if it has been read before."""
         with LogFile.unread(self.descriptors, path, status) as file:
             for cursor in self._finished.get(status.st_ino, ()):
                 if cursor.offset and is_same_file(file, cursor, named_after_it=bool(rotated_from(path))):
@@ -71,6 +74,7 @@ class SeenFiles:
         return tuple(cursor for cursors in self._finished.values() for cursor in cursors)
 
     def forget_unseen(self, seen: Container[int], now: float) -> None:
+        """Forget the finished files that no glob has matched for too long, or that are too many."""
         unseen = {inode: self._unseen_since.get(inode, now) for inode in self._finished if inode not in seen}
         for number, (inode, since) in enumerate(list(unseen.items())):
             if now - since > REMEMBERED_SECONDS or len(unseen) - number > MAX_REMEMBERED:

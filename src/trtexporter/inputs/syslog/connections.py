@@ -29,7 +29,7 @@ log = structlog.get_logger()
 
 
 class Connections:
-    """At a limit the stalest connection goes, so idle ones cannot keep a live sender out."""
+    """Holds a listener's connections to its limits by closing the stalest, so idle ones keep nobody out."""
 
     def __init__(self, sink: Sink, limit: int) -> None:
         self._limit = limit
@@ -45,6 +45,7 @@ class Connections:
         self._silent[connection] = None
 
     def heard(self, connection: "Connection", finished_a_message: bool, held_bytes: int) -> None:
+        """Record a read from the connection, and close others if too many bytes are held."""
         self._held_bytes += held_bytes - self._holding.get(connection, 0)
         if finished_a_message:
             self._silent.pop(connection, None)
@@ -67,9 +68,9 @@ class Connections:
         self._talking.pop(connection, None)
         self._held_bytes -= self._holding.pop(connection, 0)
 
-    def stop_sending(self) -> None:
+    def half_close(self) -> None:
         for connection in [*self._silent, *self._talking]:
-            connection.stop_sending()
+            connection.half_close()
 
     def close_all(self) -> None:
         for connection in [*self._silent, *self._talking]:
@@ -77,7 +78,7 @@ class Connections:
 
 
 class Connection:
-    """Reads its socket itself: the event loop's TLS keeps buffers of half a MiB for each connection."""
+    """One sender's connection. It reads its own socket: the event loop's TLS buffers 0.5 MiB for each."""
 
     def __init__(
         self,
@@ -103,8 +104,8 @@ class Connection:
         accepted.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET)
         self._loop.add_reader(accepted.fileno(), self._on_ready)
 
-    def stop_sending(self) -> None:
-        """The sender sees the connection end, and keeps its next messages. We read on what is on its way."""
+    def half_close(self) -> None:
+        """Close our half, so the sender keeps its next messages. What is on its way is still read."""
         with suppress(OSError):
             # An SSLSocket's own method would stop decrypting.
             socket.socket.shutdown(self._socket, socket.SHUT_WR)
@@ -123,7 +124,7 @@ class Connection:
             self._batcher.add(self._peer, [rest], self._last_header)
 
     def _on_ready(self) -> None:
-        """One turn's worth, so that a flood starves nobody."""
+        """Read a bounded amount, so that a flood on one connection starves no other."""
         data, has_ended, held_by_tls = b"", False, 0
         try:
             self._shake_hands()
@@ -148,7 +149,7 @@ class Connection:
             self.close()
 
     def _acknowledge_close(self) -> None:
-        """The sender has ended the connection, and may be waiting for us to do the same."""
+        """Close in good order, since the sender has ended the connection and may be waiting for that."""
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _ORDERLY)
         if isinstance(self._socket, ssl.SSLSocket):
             with suppress(OSError):
@@ -165,7 +166,7 @@ class Connection:
             self._handshake_timer = self._listener.problem = None
 
     def _report_if_handshake(self, error: OSError) -> None:
-        # A probe that connects and hangs up is no news.
+        # A health probe that connects and hangs up is not a failure.
         is_refusal = isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError)
         if self._handshake_timer and is_refusal:
             cause = getattr(error, "reason", None)

@@ -12,7 +12,7 @@ from trtexporter.inputs.syslog.listener import CREDENTIALS_BYTES, Listener
 from trtexporter.inputs.syslog.senders import Batcher, Peer
 
 RECEIVE_BUFFER_BYTES = 4 << 20
-# Enough to keep up between two slow turns of the loop, and few enough to let it turn.
+# Enough to keep up when the event loop is slow, and few enough not to block it.
 _DATAGRAMS_PER_TURN = 2000
 _SO_MEMINFO = 55
 _MEMINFO_DROPS = 8
@@ -51,7 +51,7 @@ class DatagramListener(Listener):
             await asyncio.sleep(0)
 
     def _drain(self, sink: Sink, batcher: Batcher) -> bool:
-        """Whether more may be waiting."""
+        """Read a bounded number of datagrams, and return whether more may be waiting."""
         count = size = 0
         with suppress(BlockingIOError):
             while count < _DATAGRAMS_PER_TURN and size < RECEIVE_BUFFER_BYTES:

@@ -17,7 +17,7 @@ DORMANT_SECONDS = 600
 ACTIVE_SECONDS = 7 * 24 * 3600
 """A Triton that serves well can be silent for days."""
 
-# A block costs far more than a message, so messages wait a moment for company.
+# Feeding a block costs far more than adding a message to it, so messages are gathered for a moment.
 _GATHER_SECONDS = 0.02
 _GATHER_BYTES = 32 << 10
 
@@ -29,7 +29,10 @@ class Peer(NamedTuple):
 
 
 class Senders(Input):
-    """Shared by all listeners. It reads nothing itself: as an input, it only looks after the silent."""
+    """Tracks when each sender was last heard, and closes the streams of those silent for too long.
+
+    All listeners share it. It reads nothing, and is an Input only so that the daemon runs its timer.
+    """
 
     def __init__(self, last_heard: Mapping[str, float]) -> None:
         # Both least recently heard first.
@@ -49,7 +52,10 @@ class Senders(Input):
         return ()
 
     def deliver(self, sink: Sink, block: Block) -> None:
-        """Every cron job is a sender, so at the limit those that never showed a producer go first."""
+        """Feed a sender's block, and close the stalest sender if there are now too many.
+
+        Every cron job is a sender, so those that never showed a known producer go first.
+        """
         key = block.origin.key
         is_new = self._dormant.pop(key, None) is None and self._active.pop(key, None) is None
         sink.feed(block)
@@ -80,7 +86,7 @@ class Batcher:
         self._timer: asyncio.TimerHandle | None = None
 
     def add(self, peer: Peer, messages: Iterable[bytes], last: syslog.Fields = ()) -> syslog.Fields:
-        """Returns the last header. A line with none goes on from the message before it."""
+        """Gather messages, and return the last header. One with no header continues the one before it."""
         texts = None
         for message in messages:
             fields, text = syslog.split(message)

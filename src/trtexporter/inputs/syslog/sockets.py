@@ -71,7 +71,7 @@ def unbind(bound: socket.socket, address: Address) -> None:
 
 
 def _bind_port(address: Address) -> socket.socket:
-    """No host means every interface. A name with both kinds of address, as localhost has, means IPv4."""
+    """Bind to the host, or to every interface if there is none. IPv4 wins if a name has both kinds."""
     host = address.host or ("::" if socket.has_dualstack_ipv6() else "0.0.0.0")
     family, kind, _, _, target = min(
         socket.getaddrinfo(host, address.port, type=address.kind), key=lambda a: a[0]
@@ -97,7 +97,7 @@ def _bind_path(address: Address) -> socket.socket:
 
 
 def _remove_if_stale(address: Address) -> None:
-    """A socket's file outlives a killed process."""
+    """Remove a socket file that a killed process left behind."""
     with suppress(FileNotFoundError), socket.socket(socket.AF_UNIX, address.kind) as probe:
         if not stat.S_ISSOCK(os.lstat(address.path).st_mode):
             raise OSError(errno.EEXIST, "Something that is not a socket is there")

@@ -18,7 +18,7 @@ _DRAIN_SECONDS = 3
 
 
 class StreamListener(Listener):
-    """Accepts by hand, so that a connection counts against the limit before its handshake."""
+    """Accepts connections itself, so that each counts against the limit before its TLS handshake."""
 
     def __init__(
         self,
@@ -42,7 +42,7 @@ class StreamListener(Listener):
             accepting.cancel()
             await asyncio.wait([accepting])
             self._socket.close()
-            connections.stop_sending()
+            connections.half_close()
             await self._drain()
         finally:
             accepting.cancel()
@@ -50,7 +50,7 @@ class StreamListener(Listener):
             await asyncio.gather(accepting, return_exceptions=True)
 
     async def _drain(self) -> None:
-        """Until a few turns of the loop bring nothing. Senders that never pause get a little longer."""
+        """Wait until nothing has arrived for a few turns of the event loop, or for _DRAIN_SECONDS."""
         quiet_turns, deadline = 0, time.monotonic() + _DRAIN_SECONDS
         while quiet_turns < 8 and time.monotonic() < deadline:
             heard = self.counter.bytes_read

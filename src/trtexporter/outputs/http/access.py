@@ -1,4 +1,4 @@
-"""Who is let in, and who may read log text. TLS and credentials come from files that may be replaced."""
+"""Authentication, TLS, and who may read log text. Secrets come from files, reloaded when they change."""
 
 import base64
 import hmac
@@ -29,7 +29,7 @@ log = structlog.get_logger()
 
 
 class _Reloading(Generic[T]):
-    """What `load` makes of some files, made again when they change. A bad update keeps the old value."""
+    """Caches `load(*paths)`, and loads again when the files change. A bad update keeps the old value."""
 
     def __init__(self, load: Callable[..., T], *paths: str) -> None:
         self._load = load
@@ -64,7 +64,7 @@ def tls_of(settings: Settings) -> Callable[[], ssl.SSLContext] | None:
 
 
 def evidence_for(request: web.BaseRequest, settings: Settings) -> Evidence:
-    """For a request that has been let in, and so has given credentials if any are asked for."""
+    """Whether this request may see log lines. It must already have passed `Credentials.allow`."""
     if not settings.evidence:
         return "off"
     has_credentials = settings.basic_auth_file is not None or settings.bearer_token_file is not None
@@ -76,7 +76,7 @@ def evidence_for(request: web.BaseRequest, settings: Settings) -> Evidence:
 
 
 class Credentials:
-    """With both files, either kind of credential is enough. With neither, everybody is let in."""
+    """Checks Authorization headers. With both files either kind will do; with neither, all may enter."""
 
     def __init__(self, settings: Settings) -> None:
         self._accepted: dict[str, Callable[[], list[bytes]]] = {}
@@ -122,7 +122,7 @@ def _bearer_tokens(path: str) -> list[bytes]:
 
 
 def _secret_lines(flag: str, path: str) -> dict[int, str]:
-    """The lines that are not blank, by number. No message may quote one."""
+    """The file's non-blank lines, by number. Error messages must never quote one."""
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_SECRET_BYTES + 1)

@@ -46,12 +46,12 @@ def bind(address: str) -> socket.socket:
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
-    """A malformed request gets its 400. Its traceback would fill our log, and quote its headers."""
+    """A log filter that drops malformed requests' tracebacks, which would flood it and quote headers."""
     return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
 
 
 class _Handler(web.RequestHandler):
-    """aiohttp limits each header and their number, which still lets one connection hold megabytes."""
+    """Limits a request's total size. aiohttp's own limits still let one connection hold megabytes."""
 
     _unanswered_bytes = 0
 

@@ -42,7 +42,7 @@ def status_of(
         return [each if evidence == "shown" else structs.replace(each, evidence=None) for each in records]
 
     def age(record: Build | EngineLoad | ModelLoad) -> float:
-        """A backlog settles file by file, not in the order in which things happened."""
+        """Seconds since it ended. Sorting needs it, since a backlog is read file by file, not by time."""
         return now - (record.ended_at or now)
 
     no_builds = {"succeeded": 0, "failed": 0, "unfinished": 0}

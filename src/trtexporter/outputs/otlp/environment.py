@@ -10,14 +10,14 @@ Signal = Literal["METRICS", "TRACES"]
 
 
 def is_wanted(signal: Signal) -> bool:
-    """Nothing is sent to a default address: only an endpoint turns a signal on."""
+    """Whether to send this signal. Only an endpoint turns it on: nothing goes to a default address."""
     exporters = (_value(f"OTEL_{signal}_EXPORTER") or "otlp").replace(",", " ").split()
     enabled = "otlp" in exporters and _value("OTEL_SDK_DISABLED") != "true"
     return enabled and bool(_value(_variable(signal, "ENDPOINT")))
 
 
 def checked_protocol(signal: Signal) -> Literal["grpc", "http/protobuf"]:
-    """Also refuses the mistakes that the SDK would report only at each push."""
+    """The signal's protocol. Raises SetupError for mistakes that the SDK would report only at each push."""
     variable = _variable(signal, "PROTOCOL")
     protocol = _value(variable) or "http/protobuf"
     if protocol not in ("grpc", "http/protobuf"):
@@ -47,7 +47,10 @@ def push_seconds() -> float:
 
 
 def request_seconds(signal: Signal) -> float:
-    """The specification means milliseconds and Python's SDK seconds, so only `push_seconds` makes it safe."""
+    """How long one request may take.
+
+    The specification means milliseconds and Python's SDK seconds, so it is capped at `push_seconds`.
+    """
     variable = _variable(signal, "TIMEOUT")
     try:
         wanted = float(_value(variable) or 10)

@@ -1,7 +1,8 @@
-"""The SDK's exporters, watched request by request.
+"""Wraps the SDK's exporters, to see the answer to each request.
 
-They take a redirect for success, never read what the receiver says it has rejected, tell why they failed
-only in their log, and give each request of a push the whole timeout. Trying again is left to the pusher.
+On their own they take a redirect for success, never read what the receiver says it has rejected, tell why
+they failed only in their log, and give each request of a push the whole timeout. Trying again is left to the
+pusher.
 """
 
 import importlib
@@ -41,7 +42,7 @@ class RejectedError(PushError):
 
 
 class _Push(threading.local):
-    """What the requests of one push have shown. A push that hangs keeps its thread, and so its own copy."""
+    """One push's deadline and outcome. It is thread-local, so a push that hangs cannot disturb the next."""
 
     def __init__(self, signal: Signal) -> None:
         self.signal = signal
@@ -55,7 +56,7 @@ class _Push(threading.local):
         self._deadline = deadline
 
     def timeout(self, wanted: float) -> float:
-        """Raises once the time is up, so that a push that was given up sends no more."""
+        """The next request's timeout. Raises past the deadline, so an abandoned push sends no more."""
         if (left := self._deadline - time.monotonic()) <= 0:
             raise UnavailableError("it timed out")
         return min(wanted, left)
@@ -87,7 +88,7 @@ class Exporter:
         logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)
 
     def export(self, data: object, deadline: float) -> None:
-        """Raises PushError unless all of it was taken."""
+        """Send `data`. Raises PushError unless the receiver took all of it."""
         push = self._push
         push.begin(deadline)
         if self._exporter.export(data).name != "SUCCESS":
@@ -102,7 +103,7 @@ class _WatchingSession(requests.Session):
         self._push = push
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-        """Raises PushError, which the SDK does not retry."""
+        """Send a request and record its answer. Failures raise PushError, which the SDK does not retry."""
         try:
             response = super().send(request, **options | {"timeout": self._push.timeout(options["timeout"])})
             _check_status(response)
@@ -146,7 +147,7 @@ def _watching_grpc(kind: type, push: _Push) -> Callable[..., Any]:
         return call
 
     class Watching(kind):  # type: ignore[misc]
-        """The SDK has no public way to the receiver's answer. A test holds that this one still works."""
+        """Intercepts the receiver's answer through a private hook, for want of a public one."""
 
         def _initialize_channel_and_stub(self) -> None:
             super()._initialize_channel_and_stub()

@@ -1,4 +1,4 @@
-"""The store over OTLP. Scraped names and no unit, so that no receiver's translation renames anything."""
+"""Pushes the metrics over OTLP, with their Prometheus names and no unit, so that no receiver renames them."""
 
 import time
 from functools import partial

@@ -1,4 +1,4 @@
-"""Who is sending, as metrics and spans both say it."""
+"""The OpenTelemetry resource that identifies this process in both metrics and spans."""
 
 from opentelemetry.sdk.resources import OTELResourceDetector, Resource
 

@@ -49,7 +49,7 @@ class _SeededIds(RandomIdGenerator, threading.local):
 
 
 class OtlpSpans:
-    """A result waits until the receiver has taken or refused its spans."""
+    """Queues results, and keeps each until the receiver has taken or refused its spans."""
 
     name = "otlp_traces"
 
@@ -141,5 +141,5 @@ class OtlpSpans:
 
 
 def _nanoseconds(seconds: float) -> int:
-    """OTLP's times are unsigned, and a log can claim any duration."""
+    """A time as OTLP wants it. That is unsigned, while a log's duration can reach back before 1970."""
     return round(max(seconds, 0) * 1e6) * 1000

@@ -1,4 +1,4 @@
-"""For what nothing scrapes: a Pushgateway, or a file for node_exporter's textfile collector."""
+"""Outputs for where nothing scrapes: a Pushgateway, or a file for node_exporter's textfile collector."""
 
 import base64
 import os
@@ -54,7 +54,7 @@ class Pushgateway:
     def _handler(
         self, url: str, method: str, timeout: float, headers: list[tuple[str, str]], data: bytes
     ) -> Callable[[], None]:
-        """prometheus-client's own handlers do not look at the answer."""
+        """A handler for `push_to_gateway` that checks the answer, as prometheus-client's own do not."""
 
         def send() -> None:
             request = Request(url, data, dict(headers) | self._headers, method=method)

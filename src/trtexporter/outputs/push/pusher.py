@@ -18,9 +18,9 @@ LAST_PUSH_SECONDS = 5
 UNDER_WAY_SECONDS = 2
 """How long the last push waits for the one before, so that the older values do not land last."""
 RETRY_SECONDS = 4.5
-"""For so long, a push is tried again while its receiver is unavailable."""
+"""How long a push is retried while its receiver is unavailable."""
 MAX_HANGING = 4
-"""Pushes whose time is up, but whose threads cannot be stopped."""
+"""How many timed-out pushes may still hold a thread, which cannot be stopped."""
 _FIRST_PAUSE_SECONDS = 0.25
 
 log = structlog.get_logger()
@@ -35,7 +35,7 @@ class UnavailableError(PushError):
 
 
 def refuse_a_web_page(media_type: str, answer: bytes) -> None:
-    """A proxy's login page comes with status 200."""
+    """Raise PushError if the answer is HTML, since a proxy's login page comes with status 200."""
     if "html" in media_type and answer.lstrip().startswith(b"<"):
         raise PushError("the answer is a web page, so the push did not reach a receiver")
 
@@ -51,7 +51,7 @@ class Target(Protocol):
     timeout: float
 
     def prepare(self, report: Report) -> Send | None:
-        """Called on the event loop."""
+        """Return the call that sends this report, or None if there is nothing to send. On the event loop."""
 
 
 class Pusher:
@@ -100,7 +100,7 @@ class Pusher:
             pause *= 2
 
     async def _attempt(self, send: Send, deadline: float) -> BaseException | None:
-        """Whatever a client library raises is returned, since the next push must still happen."""
+        """Send once, and return the error, if any. Nothing is raised: the next push must still happen."""
         if len(self._threads) >= MAX_HANGING:
             return PushError(f"{MAX_HANGING} earlier pushes still hang")
         thread = in_thread(self.name, partial(send, deadline))

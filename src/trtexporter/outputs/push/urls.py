@@ -1,4 +1,4 @@
-"""Refusing a mistyped receiver at the start, and not at the first push."""
+"""Checks a receiver's URL at start-up, so that a typo does not wait for the first push."""
 
 from urllib.parse import urlsplit
 
@@ -6,7 +6,7 @@ from trtexporter.records.errors import SetupError
 
 
 def check_url(setting: str, url: str) -> None:
-    """The message leaves the URL out, since it may hold a password."""
+    """Raise SetupError unless it is an HTTP URL. The message leaves it out, as it may hold a password."""
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in url

@@ -1,4 +1,4 @@
-"""This scan beside an earlier one, model by model."""
+"""Compares a scan with an earlier one, model by model."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -59,7 +59,7 @@ def read_baseline(name: str, data: bytes) -> Baseline:
 
 
 def read_thresholds(texts: Sequence[str]) -> dict[Measure, float]:
-    """`20` sets every measure, and `seconds=50` one; the latter wins."""
+    """Parse `--threshold` values: `20` sets every measure, and `seconds=50` overrides one."""
     percents: dict[str, float] = {}
     for text in texts:
         measure, _, number = text.rpartition("=")

@@ -30,7 +30,7 @@ def heading(text: str) -> str:
 
 
 def table(titles: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
-    """A title that starts with `>` is right-aligned. Columns with nothing in them are left out."""
+    """Lay out rows in columns, leaving out empty columns. A title that starts with `>` is right-aligned."""
     texts = [[plain(cell) for cell in row.cells] for row in rows]
     shown = [index for index in range(len(titles)) if any(cells[index] for cells in texts)]
     widths = {i: max(len(titles[i].lstrip(">")), *(_width(cells[i]) for cells in texts)) for i in shown}

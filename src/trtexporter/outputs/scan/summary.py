@@ -73,7 +73,7 @@ class Summary:
             yield "Like builds share a row: median time and throughput, highest peak. --all lists each one."
 
     def _benchmarks(self) -> Iterator[str]:
-        """Those that a build's row does not tell already."""
+        """The benchmarks that failed, or that no build's row shows already."""
         built = {build.build_id for build in self._findings.builds}
         benchmarks = [run for run in self._findings.benchmarks if run.reason or run.build_id not in built]
         if benchmarks:
@@ -97,7 +97,7 @@ class Summary:
         )
 
     def _loads(self) -> Iterator[str]:
-        """Headlines for all, and rows for the failures."""
+        """A headline for each kind of load, and a row for each failure."""
         findings = self._findings
         kinds: dict[str, Sequence[EngineLoad | ModelLoad]] = {
             "engine load": findings.engine_loads,
@@ -176,7 +176,7 @@ class Summary:
         return (_wrapped(plain(note)) for note in self._findings.notes)
 
     def _grouped(self, results: Sequence[R]) -> list[list[R]]:
-        """One to a group while they fit on a screen; after that, like ones together."""
+        """Group results into rows: one each while they fit on a screen, otherwise similar ones together."""
         groups: dict[object, list[R]] = defaultdict(list)
         for index, result in enumerate(results):
             likeness = (
