@@ -1,6 +1,5 @@
 """Logs that are read once, from start to end: files, gzip files and standard input."""
 
-import glob
 import gzip
 import os
 import stat
@@ -10,6 +9,9 @@ from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
 
+from trtexporter.inputs.files.discovery import Match, discover
+from trtexporter.inputs.files.globs import Glob
+from trtexporter.inputs.files.logfile import Identity, identity
 from trtexporter.inputs.files.patterns import PathPattern, file_origin
 from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import Settings
@@ -32,7 +34,7 @@ class FinishedLog:
     size: int
 
     def blocks(self, now: float) -> Iterator[tuple[Block, int]]:
-        """Each block, and how many of `size` bytes it stands for."""
+        """Yield each block, with how many of the file's `size` bytes were read for it."""
         try:
             with open(0 if self.path == STDIN else self.path, "rb", closefd=self.path != STDIN) as file:
                 yield from self._read(file, now)
@@ -57,7 +59,7 @@ class FinishedLog:
 
 
 def find_logs(names: Sequence[str], settings: Settings) -> list[FinishedLog]:
-    """A name that is no file is taken as a glob. A file that is named twice is read once."""
+    """The logs that `scan`'s arguments name, each once. A name that is no file is taken as a glob."""
     patterns = [
         PathPattern(one.file, one.model or settings.model, settings.label | one.label)
         for one in settings.inputs
@@ -68,14 +70,27 @@ def find_logs(names: Sequence[str], settings: Settings) -> list[FinishedLog]:
         if name == STDIN:
             logs[STDIN] = FinishedLog(STDIN, Origin("stdin", as_labels(settings.label), settings.model), 0)
             continue
-        own = [] if os.path.lexists(name) else [PathPattern(name, settings.model, settings.label)]
-        paths = sorted(glob.glob(own[0].glob, recursive=True)) if own else []  # noqa: PTH207 - may be absolute
-        for path in [path for path in paths if not Path(path).is_dir()] or [name]:
+        glob = (
+            None if os.path.lexists(name) else Glob(name, (), settings.model, settings.label, with_gzip=True)
+        )
+        own = [glob.pattern] if glob else []
+        for path in (glob and _matches(glob)) or [name]:
             status = _status(path)
             pattern = next((pattern for pattern in (*own, *patterns) if pattern.matches(path)), None)
             origin = pattern.origin(path) if pattern else file_origin(path, settings.model, settings.label)
             logs.setdefault((status.st_dev, status.st_ino), FinishedLog(path, origin, status.st_size))
     return list(logs.values())
+
+
+def _matches(glob: Glob) -> list[str]:
+    """What `serve` finds for the glob, sorted. Of several names for a file, one that is no link is kept."""
+    found = discover([glob], ())
+    by_identity: dict[Identity, str] = {}
+    for match in sorted(found.files, key=Match.preference):
+        by_identity.setdefault(identity(match.status), match.path)
+    # A file that cannot be looked at is kept, to be reported. A folder that cannot be searched is not.
+    unreadable = [path for path in found.problems if not path.endswith("/") and os.path.lexists(path)]
+    return sorted([*by_identity.values(), *found.fifos, *unreadable])
 
 
 def _status(path: str) -> os.stat_result:

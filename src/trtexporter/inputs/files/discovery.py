@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from trtexporter.inputs.files.globs import Glob, is_absent
+from trtexporter.inputs.files.rotation_names import copied_from
 
 MAX_SEARCH_INTERVAL_SECONDS = 5
 # Searching then takes about half a percent of a core, however many files there are.
@@ -17,6 +18,10 @@ class Match(NamedTuple):
     path: str
     status: os.stat_result
     glob: Glob
+
+    def preference(self) -> tuple[bool, bool, str]:
+        """A sort key that puts a file's own name before links to it, and an original before its copies."""
+        return os.path.islink(self.path), copied_from(self.path) is not None, self.path
 
 
 @dataclass

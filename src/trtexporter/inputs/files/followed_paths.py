@@ -98,8 +98,7 @@ class FollowedPaths:
         rotations: dict[str | None, list[Match]] = defaultdict(list)
         for match in new:
             rotations[rotated_from(match.path)].append(match)
-        # Of two names for one file, its own is the one to keep, and an original goes before its copies.
-        new.sort(key=lambda m: (os.path.islink(m.path), copied_from(m.path) is not None, m.path))
+        new.sort(key=Match.preference)
         adopted, refused, self.problems = [], [], {}
         for match in new:
             if len(self.by_path) >= MAX_FILES:

@@ -1,20 +1,17 @@
-"""Finding the files that a glob names, and the folders that keep us from looking."""
+"""Walks the file system for the paths that a glob matches, for both `serve` and `scan`."""
 
 import errno
-import fnmatch
-import glob
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from trtexporter.inputs.files.patterns import PathPattern
+from trtexporter.inputs.files.patterns import PathPattern, compile_glob, has_wildcard
 from trtexporter.records.errors import SetupError
 from trtexporter.records.sources import printable
 
-# Rotation leaves these behind. They repeat what has been read, or are half written.
+# Globs pass over what rotation leaves behind, since it repeats what has been read.
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
-_NEVER_FOLLOWED = (*_COMPRESSED, ".tmp")
+_HALF_WRITTEN = ".tmp"
 _ABSENT = (errno.ENOENT, errno.ENOTDIR)
 
 
@@ -28,35 +25,43 @@ class Listing:
 
 
 class Glob:
+    """A pattern and its exclusions. `with_gzip` lets it match `.gz` files, which only `scan` reads."""
+
     def __init__(
         self,
         text: str,
         exclude: Iterable[str] = (),
         model: str | None = None,
         labels: Mapping[str, str] | None = None,
+        *,
+        with_gzip: bool = False,
     ) -> None:
         self.name = printable(text)
         self.pattern = PathPattern(_normalized(text), model, labels)
-        if self.pattern.is_plain_path and os.path.isdir(self.pattern.glob):
+        if self.pattern.is_plain_path and os.path.isdir(self.pattern.text):
             raise SetupError(
                 f"{self.name} is a folder: name its files, as in '{self.name.rstrip('/')}/*.log'"
             )
-        if text.endswith(_COMPRESSED):
-            raise SetupError(f"{self.name}: a compressed file cannot be followed; `scan` reads gzip")
+        compressed = tuple(each for each in _COMPRESSED if not (with_gzip and each == ".gz"))
+        if text.endswith(compressed):
+            problem = "unpack it first" if with_gzip else "a compressed file cannot be followed"
+            raise SetupError(f"{self.name}: {problem}; `scan` reads gzip")
+        self._skipped_suffixes = (*compressed, _HALF_WRITTEN)
         self._excluded = [PathPattern(_normalized(each)) for each in exclude]
-        self._root = "/" if self.pattern.glob.startswith("/") else ""
-        self._parts = self.pattern.glob.lstrip("/").split("/")
+        self._root = "/" if self.pattern.text.startswith("/") else ""
+        self._parts = self.pattern.text.lstrip("/").split("/")
         if self._parts[-1] == "**":
             self._parts.append("*")
-        self._wildcards = {
-            part: re.compile(fnmatch.translate(part)) for part in self._parts if glob.has_magic(part)
-        }
+        self._wildcards = {part: compile_glob(part) for part in self._parts if has_wildcard(part)}
 
     def matches(self, path: str) -> bool:
         return self.pattern.matches(path) and self._wants(path)
 
     def search(self) -> Listing:
-        """As in the shell, except that `glob.glob` would pass over a closed folder in silence."""
+        """List the matching paths, and the folders that could not be searched.
+
+        A wildcard matches no leading dot, and `**` enters no link, so that a loop of links is harmless.
+        """
         listing = Listing()
         paths = [self._root]
         for number, part in enumerate(self._parts, 1):
@@ -68,7 +73,7 @@ class Glob:
                     f"{folder}{entry.name}{slash}"
                     for folder in paths
                     for entry in _entries(folder, listing)
-                    if wildcard.match(entry.name) and (entry.name[0] != "." or part[0] == ".")
+                    if wildcard.fullmatch(entry.name) and (entry.name[0] != "." or part[0] == ".")
                 ]
             else:
                 paths = [f"{folder}{part}{slash}" for folder in paths]
@@ -76,7 +81,7 @@ class Glob:
         return listing
 
     def _wants(self, path: str) -> bool:
-        if path.endswith(_NEVER_FOLLOWED) and path != self.pattern.glob:
+        if path.endswith(self._skipped_suffixes) and path != self.pattern.text:
             return False
         return not self._excluded or not any(
             each.matches(path if "/" in each.text else path.rpartition("/")[2]) for each in self._excluded
@@ -97,7 +102,7 @@ def status_of(path: str) -> os.stat_result | None:
 
 
 def _normalized(text: str) -> str:
-    """Without `./`, `//` and `~`, so that one file has one name."""
+    """The glob without `./`, `//` and `~`, so that one file has one name."""
     parts = os.path.expanduser(text).split("/")
     return "/" * (not parts[0]) + "/".join(part for part in parts if part not in ("", ".")) or "."
 

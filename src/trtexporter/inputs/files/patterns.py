@@ -1,6 +1,5 @@
-"""A file's origin: the labels and model that its path and the user's settings give it."""
+"""Glob syntax: its one translation to regular expressions, and the labels that a matched path gives."""
 
-import glob
 import re
 from collections.abc import Mapping
 
@@ -18,7 +17,6 @@ class PathPattern:
 
     def __init__(self, text: str, model: str | None = None, labels: Mapping[str, str] | None = None) -> None:
         self.text = text
-        self.glob = _PLACEHOLDER.sub("*", text)
         self._model = model
         self._labels = dict(labels or {})
         names = _PLACEHOLDER.findall(text)
@@ -32,13 +30,13 @@ class PathPattern:
             if name != "model":
                 check_label_name(name)
         try:
-            self._regex = re.compile("".join(map(_translate, _GLOB_TOKEN.findall(text))), re.DOTALL)
+            self._regex = compile_glob(text)
         except re.error as error:
             raise SetupError(f"glob {text!r} is not valid: {error.msg}") from None
 
     @property
     def is_plain_path(self) -> bool:
-        return not glob.has_magic(self.glob)
+        return not has_wildcard(self.text)
 
     def matches(self, path: str) -> bool:
         return self._regex.fullmatch(path) is not None
@@ -52,6 +50,15 @@ class PathPattern:
 
 def file_origin(path: str, model: str | None, labels: Mapping[str, str]) -> Origin:
     return Origin(printable(path), as_labels(labels_of_pod_log(path) | dict(labels)), model)
+
+
+def has_wildcard(text: str) -> bool:
+    return any(token in "*?" or len(token) > 1 for token in _GLOB_TOKEN.findall(text))
+
+
+def compile_glob(text: str) -> re.Pattern[str]:
+    """The regular expression for a glob, or for one name in it. Raises re.error."""
+    return re.compile("".join(map(_translate, _GLOB_TOKEN.findall(text))), re.DOTALL)
 
 
 def _translate(token: str) -> str:
