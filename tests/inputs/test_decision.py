@@ -1,7 +1,7 @@
 import pytest
 
 from trtexporter.inputs.files.decision import GRACE_SECONDS, Facts, Step, Whereabouts, decide
-from trtexporter.inputs.files.rotation_names import age_rank, container_run, copied_from, rotated_from
+from trtexporter.inputs.files.rotation_names import age_rank, copied_from, rotated_from
 
 AT_PATH, RENAMED, AWAY, LOST = Whereabouts
 LATE = GRACE_SECONDS + 1
@@ -50,8 +50,3 @@ def test_what_a_name_derives_from(name, rotated, copied):
 @pytest.mark.parametrize("names", [["a.10", "a.2", "a.1", "a"], ["a-20260101", "a-20260102", "a"]])
 def test_rotations_sort_oldest_first(names):
     assert sorted(names[1:] + names[:1], key=age_rank) == names
-
-
-def test_only_the_kubelets_layout_numbers_a_containers_runs():
-    assert container_run("/var/log/pods/ml_job_0a-1b/main/12.log") == ("/var/log/pods/ml_job_0a-1b/main", 12)
-    assert container_run("/builds/gpus/1.log") is None

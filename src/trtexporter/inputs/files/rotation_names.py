@@ -2,9 +2,9 @@
 
 import re
 
+from trtexporter.decode.pods import parse_pod_log
+
 _ROTATED = re.compile(r"(.+?)[.-](\d[\d_T.-]*)(?:\.gz)?", re.DOTALL)
-_POD_LOG = re.compile(r"(.*/[^/_]+_[^/_]+_[0-9a-f-]+/[^/]+)/(\d+)\.log", re.DOTALL)
-_KUBELET_DATE = re.compile(r"\.log\.(\d{8}-\d{6})(?:\.gz)?$")
 _COPY_MARK = r"(?:\.\d+|[.-]\d{8}[\d_T-]*)"
 
 OLDEST_RANK = (-(10**6), "")
@@ -34,9 +34,9 @@ def copied_from(path: str) -> str | None:
 
 
 def rotation_date(path: str) -> str | None:
-    """`20260101-120000` for the kubelet's `0.log.20260101-120000`, gzipped or not."""
-    found = _KUBELET_DATE.search(path)
-    return found[1] if found else None
+    """The date in the name of a rotation of a pod's log."""
+    log = parse_pod_log(path)
+    return log.rotation_date if log else None
 
 
 def is_gzipped(path: str) -> bool:
@@ -57,6 +57,6 @@ def age_rank(path: str) -> tuple[int, str]:
 
 
 def container_run(path: str) -> tuple[str, int] | None:
-    """The container's folder and restart count, for the kubelet's `NAMESPACE_POD_UID/CONTAINER/N.log`."""
-    found = _POD_LOG.fullmatch(path)
-    return (found[1], int(found[2])) if found else None
+    """The container's folder and restart count, if this is a pod's live log."""
+    log = parse_pod_log(path)
+    return log.run if log else None
