@@ -13,6 +13,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from trtexporter.cli import values
+from trtexporter.decode.text import decode_file
 from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import InputSettings, Settings
 
@@ -30,11 +31,11 @@ def load(path: str) -> dict[str, Any]:
         if len(content) > MAX_CONFIG_BYTES:
             raise SetupError("a config file may hold 1 MiB at most")
         try:
-            root = yaml.compose(content, yaml.SafeLoader)
+            root = yaml.compose(decode_file(content), yaml.SafeLoader)
             return {} if root is None or _is_null(root) else _fields(root, Settings)
         except yaml.MarkedYAMLError as error:
             raise SetupError(_syntax_problem(error)) from None
-        except yaml.YAMLError:
+        except (UnicodeError, yaml.YAMLError):
             raise SetupError("this is not text in UTF-8, or in UTF-16 with a BOM") from None
         except RecursionError:
             raise SetupError("it is nested too deeply") from None

@@ -12,7 +12,7 @@ from trtexporter.decode.envelopes import BINARY_MESSAGE_MARKS, Envelope, prefix_
 from trtexporter.decode.lines import LineCutter, split_at_breaks
 from trtexporter.decode.records import OnDrop, RecordJoiner
 from trtexporter.decode.search import Hit, Search
-from trtexporter.decode.text import TextDecoder, TextState
+from trtexporter.decode.text import TextDecoder, TextState, decode_line
 from trtexporter.records.stamps import Stamp, find_stamp
 
 Found = tuple[bytes, bytes, tuple[int, ...], Envelope | None]
@@ -106,7 +106,7 @@ class Reader:
         text = TextDecoder(TextState(self._text.dump().encoding, b"")).decode(tail)
         for line in reversed(text.split(b"\n")):
             for piece in reversed(split_at_breaks(line)):
-                if stamp := find_stamp(piece[:120].decode(errors="replace")):
+                if stamp := find_stamp(decode_line(piece[:120])):
                     return stamp
         return None
 

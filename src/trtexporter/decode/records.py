@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from trtexporter.decode.lines import LineCutter
+from trtexporter.decode.text import decode_line
 
 DOCKER_MARK = b'{"log":'
 MARKS = (DOCKER_MARK, b" stdout P ", b" stderr P ")
@@ -100,12 +101,12 @@ def _read_docker(block: bytes, on_drop: OnDrop) -> Iterator[_DockerRecord | str]
     """One by one, so that a torn record costs no other. Lines that are no records pass as they are."""
     for line in block.split(b"\n")[:-1]:
         if not line.startswith(DOCKER_MARK):
-            yield line.decode(errors="replace") + "\n"
+            yield decode_line(line) + "\n"
             continue
         try:
             yield _DOCKER.decode(line)
         except msgspec.ValidationError:
-            yield line.decode(errors="replace") + "\n"
+            yield decode_line(line) + "\n"
         except (ValueError, RecursionError):
             on_drop("torn_record")
 

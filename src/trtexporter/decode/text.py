@@ -1,7 +1,18 @@
-"""Bytes in any encoding that a BOM announces, to UTF-8."""
+"""All decoding of text. It is UTF-8, unless a BOM says that it is UTF-16."""
 
 import webencodings
 from msgspec import Struct
+
+
+def decode_file(data: bytes, errors: str = "strict") -> str:
+    """The text of a file that a user saved, without its BOM. Raises UnicodeError if `errors` is strict."""
+    text: str = webencodings.decode(data, "utf-8", errors)[0]
+    return text
+
+
+def decode_line(line: bytes) -> str:
+    """The text of a log line or a part of one, with U+FFFD for what is not UTF-8."""
+    return line.decode("utf-8", "replace")
 
 
 class TextState(Struct):
@@ -10,6 +21,8 @@ class TextState(Struct):
 
 
 class TextDecoder:
+    """Converts a stream of bytes, cut anywhere, to UTF-8 without NULs."""
+
     def __init__(self, state: TextState | None = None) -> None:
         self._decoder = webencodings.IncrementalDecoder((state and state.encoding) or "utf-8")
         self._last_bytes = b""

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from trtexporter.decode import syslog
+from trtexporter.decode.text import decode_line
 from trtexporter.inputs.input import Input, Sink, wait_for
 from trtexporter.records.report import InputHealth
 from trtexporter.records.sources import Block, Origin, as_labels
@@ -111,7 +112,7 @@ class Batcher:
             self._senders.deliver(self._sink, Block(origin, syslog.as_lines(texts), now))
 
     def _origin(self, peer: Peer, fields: syslog.Fields) -> Origin:
-        host, program, pid = (field.decode(errors="replace") for field in syslog.sender_of(fields))
+        host, program, pid = map(decode_line, syslog.sender_of(fields))
         host = host or peer.host
         name = f"{program}[{pid}]" if pid else program or f"({peer.endpoint})"
         return Origin(f"syslog {host} {name}", as_labels({"host": host, **self._labels}), self._model)

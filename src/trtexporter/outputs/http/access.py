@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 import structlog
-import webencodings
 from aiohttp import web
 
+from trtexporter.decode.text import decode_file
 from trtexporter.outputs.http.status import Evidence
 from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import Settings
@@ -128,7 +128,7 @@ def _secret_lines(flag: str, path: str) -> dict[int, str]:
             data = file.read(MAX_SECRET_BYTES + 1)
         if len(data) > MAX_SECRET_BYTES:
             raise SetupError(f"{flag} {path} is larger than {MAX_SECRET_BYTES // 1024} KiB")
-        text, _ = webencodings.decode(data, "utf-8", errors="strict")
+        text = decode_file(data)
     except OSError as error:
         raise SetupError(f"cannot read {flag} {path}: {error.strerror}") from None
     except UnicodeError:

@@ -6,10 +6,10 @@ from statistics import median
 from typing import Literal, get_args
 
 import msgspec
-import webencodings
 from msgspec import Struct
 
 from trtexporter.decode.safe_text import safe
+from trtexporter.decode.text import decode_file
 from trtexporter.records.errors import SetupError
 from trtexporter.records.results import UNKNOWN, Benchmark, Build
 
@@ -53,7 +53,7 @@ class Baseline(Struct):
 
 def read_baseline(name: str, data: bytes) -> Baseline:
     try:
-        return msgspec.json.decode(webencodings.decode(data, "utf-8")[0], type=Baseline)
+        return msgspec.json.decode(decode_file(data, errors="replace"), type=Baseline)
     except (ValueError, RecursionError) as error:
         raise SetupError(f"--baseline {name} is not the output of `scan --format json`: {error}") from None
 
