@@ -110,6 +110,17 @@ def test_the_containers_next_log_ends_the_last_and_waits_for_it(follow, writer):
     assert follower.health.matched == 3
 
 
+def test_a_restarted_container_is_told_from_a_deleted_pod(follow, writer):
+    first = writer(f"{POD}/0.log", "one\n")
+    follower = follow("pods/*/*/*.log")
+    second = writer(f"{POD}/1.log", "two\n")
+    follower.catch_up()
+    second.path.unlink()
+    follower.catch_up()
+    sink = follower.catch_up(after=60)
+    assert (sink.closed, sink.restarted) == ([str(first.path), str(second.path)], [str(first.path)])
+
+
 def test_starting_at_the_end_skips_rotations_too_and_only_once(follow, writer):
     log = writer(text="older\n")
     log.rotate()

@@ -28,6 +28,7 @@ class Recorder:
         self.data = defaultdict(bytes)
         self.blocks = []
         self.closed = []
+        self.restarted = []
         self.drops = Counter()
 
     def text(self, key):
@@ -44,8 +45,10 @@ class Recorder:
     def rewind(self, key):
         pass
 
-    def close(self, key, crash=None):
+    def close(self, key, crash=None, *, restarted=False):
         self.closed.append(key)
+        if restarted:
+            self.restarted.append(key)
 
     def drop(self, reason, amount=1):
         self.drops[reason] += amount

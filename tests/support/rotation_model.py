@@ -46,8 +46,8 @@ class Counting(Recorder):
     def rewind(self, key):
         self.pipeline.rewind(key, 0)
 
-    def close(self, key, crash=None):
-        super().close(key)
+    def close(self, key, crash=None, *, restarted=False):
+        super().close(key, restarted=restarted)
         self.pipeline.close(key, 0)
 
     def counts(self):

@@ -28,7 +28,7 @@ class PipelineSink:
     def rewind(self, key: str) -> None:
         self._pipeline.rewind(key, time.time())
 
-    def close(self, key: str, crash: str | None = None) -> None:
+    def close(self, key: str, crash: str | None = None, *, restarted: bool = False) -> None:
         if self._echo:
             self._echo.end(key)
         self._pipeline.close(key, time.time(), crash)

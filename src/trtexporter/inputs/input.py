@@ -20,8 +20,11 @@ class Sink(Protocol):
     def rewind(self, key: str) -> None:
         """The source goes on from the start of a new or truncated file."""
 
-    def close(self, key: str, crash: str | None = None) -> None:
-        """The source has ended for good; `crash` says how its writer died."""
+    def close(self, key: str, crash: str | None = None, *, restarted: bool = False) -> None:
+        """The source has ended for good.
+
+        `crash` says how its writer died. `restarted` says that its container now writes to another log.
+        """
 
     def drop(self, reason: DropReason, amount: float = 1) -> None: ...
 

@@ -17,6 +17,7 @@ class Rewind(NamedTuple):
 
 class Close(NamedTuple):
     key: str
+    restarted: bool = False
 
 
 @dataclass
@@ -63,6 +64,6 @@ class Batch:
             elif isinstance(action, Rewind):
                 sink.rewind(action.key)
             else:
-                sink.close(action.key)
+                sink.close(action.key, restarted=action.restarted)
         for reason in self.drops:
             sink.drop(reason)

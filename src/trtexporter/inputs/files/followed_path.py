@@ -147,7 +147,8 @@ class FollowedPath:
         if is_damaged or (facts.whereabouts is Whereabouts.LOST and (facts.unread or facts.has_successor)):
             self._report_loss(batch)
         self._last_activity = now
-        batch.actions.append((Rewind if self.chain.files else Close)(self.origin.key))
+        key = self.origin.key
+        batch.actions.append(Rewind(key) if self.chain.files else Close(key, self.container_restarted))
 
     def _wait(self, file: LogFile, status: os.stat_result | None, batch: Batch, now: float) -> None:
         self._blocks.caught_up()
