@@ -12,6 +12,7 @@ from trtexporter.inputs.files.rotation_names import copied_from
 MAX_SEARCH_INTERVAL_SECONDS = 5
 # Searching then takes about half a percent of a core, however many files there are.
 _PAUSE_SECONDS_PER_EFFORT = 0.001
+_EFFORT_PER_ABSENT_PATH = 10
 
 
 class Match(NamedTuple):
@@ -34,9 +35,12 @@ class Discovery:
     """How long to wait before the next search."""
 
 
-def discover(globs: Sequence[Glob], followed: Container[str]) -> Discovery:
-    """Search the globs for paths not in `followed`. A path belongs to the first glob that matches it."""
-    found, seen, effort = Discovery(), set(), 0
+def discover(globs: Sequence[Glob], followed: Container[str], absent_paths: int = 0) -> Discovery:
+    """Search the globs for paths not in `followed`. A path belongs to the first glob that matches it.
+
+    `absent_paths` is how many saved paths are looked for along with each search, which lengthens the pause.
+    """
+    found, seen, effort = Discovery(), set(), _EFFORT_PER_ABSENT_PATH * absent_paths
     for glob in globs:
         listing = glob.search()
         found.problems.update((folder, (glob, cause)) for folder, cause in listing.problems.items())

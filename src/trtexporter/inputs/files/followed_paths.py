@@ -9,6 +9,7 @@ from itertools import pairwise
 import structlog
 from msgspec.structs import replace
 
+from trtexporter.inputs.files.absent_paths import AbsentPaths, SavedPath
 from trtexporter.inputs.files.batch import Batch, Close
 from trtexporter.inputs.files.blocks import Consumer
 from trtexporter.inputs.files.discovery import Match
@@ -43,6 +44,7 @@ class FollowedPaths:
         self.by_path: dict[str, FollowedPath] = {}
         self.problems: dict[str, tuple[Glob, str]] = {}
         """Matches that could not be taken on, and why."""
+        self.absent = AbsentPaths(seen.descriptors, siblings)
         self._seen = seen
         self._siblings = siblings
         self._reclaimer = reclaimer
@@ -51,21 +53,41 @@ class FollowedPaths:
         self._ended_at: dict[str, float] = {}
         """When each container's log stopped being followed. Its older rotations are not read again."""
         self._searched_at: float | None = None
+        self._saved_searched_at: float | None = None
+        self._newly_mounted: set[str] = set()
+        """Folders that the searches since start-up could not see until now."""
         self._refused: set[str] = set()
 
     def restore(self, saved: FilePositions, globs: Sequence[Glob], batch: Batch, now: float) -> None:
-        self._searched_at = saved.searched_at
+        """Follow the saved paths again, and close the streams of those that no glob matches any more."""
+        self._searched_at = self._saved_searched_at = saved.searched_at
         for name, cursors in saved.followed.items():
             path = path_of(name)
             if cursors and "\0" not in path and (glob := next((g for g in globs if g.matches(path)), None)):
-                self._add(path, [LogFile(self._seen.descriptors, path, each) for each in cursors], glob, now)
+                files = [LogFile(self._seen.descriptors, path, each) for each in cursors]
+                self.absent.waiting.append(SavedPath(path, files, glob))
                 continue
             batch.actions.append(Close(printable(path)))
             batch.followed[name], batch.behind[printable(path)] = (), False
             for cursor in cursors:
                 if cursor.offset:
                     self._seen.remember(cursor)
-        self._order_container_runs()
+        self.resume_absent(now)
+        if absent := [printable(each.path) for each in self.absent.waiting]:
+            log.info("saved files are absent; waiting for them", path=absent[0], others=len(absent) - 1)
+            # Their streams' timers must not settle a build whose next lines may already be written.
+            batch.behind.update(dict.fromkeys(absent, True))
+
+    def resume_absent(self, now: float) -> None:
+        """Follow the saved paths that need wait no longer. The next sweep reads them, or finds them gone."""
+        if not self.absent.waiting:
+            return
+        mounted = set(self.absent.mounted_folders)
+        if released := self.absent.release(now):
+            for saved in released:
+                self._add(saved.path, saved.files, saved.glob, now)
+            self._order_container_runs()
+        self._newly_mounted |= self.absent.mounted_folders - mounted
 
     def skip(self, matches: list[Match]) -> None:
         """Have these files read from their present end, for `--from-end`."""
@@ -93,7 +115,11 @@ class FollowedPaths:
     def adopt(self, matches: list[Match], batch: Batch, now: float) -> list[FollowedPath]:
         """Start following the matches that are new. Returns the paths that have something to do."""
         new = [
-            m for m in matches if not (self._seen.is_claimed(m.status) or self._seen.is_done_with(m.status))
+            m
+            for m in matches
+            if not (
+                m.path in self.by_path or self._seen.is_claimed(m.status) or self._seen.is_done_with(m.status)
+            )
         ]
         rotations: dict[str | None, list[Match]] = defaultdict(list)
         for match in new:
@@ -112,6 +138,7 @@ class FollowedPaths:
                 self.problems[match.path] = match.glob, error.strerror or str(error)
         self._refuse(refused, batch)
         self._searched_at = batch.searched_at = now
+        self._newly_mounted.clear()
         return adopted + self._order_container_runs() if adopted else []
 
     def remove(self, followed: FollowedPath, now: float) -> None:
@@ -160,7 +187,9 @@ class FollowedPaths:
         For a container's log that is all of them, since its start may be in the oldest. For other files, it
         is those written since the last search.
         """
-        since = self._ended_at.get(path, 0) if is_container_log(path) else self._searched_at
+        is_newly_mounted = os.path.dirname(path) in self._newly_mounted
+        searched_at = self._saved_searched_at if is_newly_mounted else self._searched_at
+        since = self._ended_at.get(path, 0) if is_container_log(path) else searched_at
         if since is None:
             return []
         parts = []

@@ -89,12 +89,13 @@ class Reader:
 
         The sweep comes in between, so that a rotated file is not taken for a new one.
         """
-        found = self._found = discover(self._globs, self._paths.by_path)
+        found = self._found = discover(self._globs, self._paths.by_path, len(self._paths.absent.waiting))
         self._searched_at, batch.fifos = now, found.fifos
         self._siblings.matched = {match.status.st_ino: match.path for match in found.files}
         if self._from_end:
             self._paths.skip(found.files)
             self._from_end = False
+        self._paths.resume_absent(now)
         changed = self._sweep(now, thorough=True)
         adopted = self._paths.adopt(found.files, batch, now)
         self._waiting.update(dict.fromkeys(adopted))
