@@ -26,7 +26,6 @@ spec:
             - trtexec
             - --onnx=/models/onnx/resnet.onnx
             - --saveEngine=/models/repository/resnet/1/model.plan
-            - --fp16
           ports:
             - {name: trtexporter, containerPort: 10480}
           volumeMounts:

@@ -89,7 +89,6 @@ spec:
             - trtexec
             - --onnx=/models/onnx/resnet.onnx
             - --saveEngine=/models/repository/resnet/1/model.plan
-            - --fp16
           resources:
             limits: {nvidia.com/gpu: 1}
           securityContext:

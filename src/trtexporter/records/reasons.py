@@ -49,9 +49,10 @@ REASONS: dict[Reason, Explanation] = {
         "or load a plugin that provides the operator.",
     ),
     "invalid_model": Explanation(
-        "The model or engine is damaged or ill-formed.",
-        "Check that the file is whole and not a Git LFS pointer, then run polygraphy check lint on the "
-        "model. Rebuild a damaged engine.",
+        "The model or engine is damaged or ill-formed, or a layer's input types do not agree.",
+        "Check that the file is whole and not a Git LFS pointer, and that each layer's input types agree. "
+        "A strongly typed network converts nothing for you: add a Cast, or export in one precision. "
+        "polygraphy check lint finds faulty nodes. Rebuild a damaged engine.",
     ),
     "invalid_shape": Explanation(
         "Dimensions do not fit together, or an optimization profile is missing or wrong.",
@@ -60,8 +61,9 @@ REASONS: dict[Reason, Explanation] = {
     ),
     "calibration": Explanation(
         "INT8 calibration failed, or quantization scales are wrong.",
-        "Delete a stale calibration cache and check the calibrator's batches. "
-        "In a Q/DQ model, every scale must be positive and finite.",
+        "Check that every Q/DQ scale is positive and finite, or on TensorRT 10 and earlier, delete a stale "
+        "calibration cache and check the calibrator's batches. "
+        "TensorRT 11 has no calibrator: quantize the model before the build.",
     ),
     "unsupported_hardware": Explanation(
         "This GPU or DLA cannot do what was asked.",
@@ -83,9 +85,11 @@ REASONS: dict[Reason, Explanation] = {
         "and outputs. Flags change between major TensorRT releases.",
     ),
     "version_mismatch": Explanation(
-        "The engine was built for another TensorRT version, platform or GPU.",
-        "Rebuild it in the image, and on the kind of GPU, that loads it; "
-        "or build with --versionCompatible and --hardwareCompatibilityLevel.",
+        "The engine was built for another TensorRT version, platform or GPU, "
+        "or the program uses an API that this TensorRT lacks.",
+        "Rebuild the engine in the image, and on the kind of GPU, that loads it; for a missing API, upgrade "
+        "the program or install the TensorRT that it was written for. "
+        "--versionCompatible and --hardwareCompatibilityLevel make an engine more portable.",
     ),
     "missing_plugin": Explanation(
         "A plugin or backend library is not registered or did not load.",

@@ -28,7 +28,6 @@ spec:
             - trtexec
             - --onnx=/models/onnx/resnet.onnx
             - --saveEngine=/models/repository/resnet/1/model.plan
-            - --fp16
           {{- include "example.gpuContainer" . | nindent 10 }}
           volumeMounts:
             {{- include "trtexporter.sidecar.volumeMounts" $exporter | nindent 12 }}
