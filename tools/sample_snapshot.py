@@ -13,11 +13,16 @@ from tests.support.writers import Writer
 from trtexporter.daemon.sink import PipelineSink
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline.pipeline import Pipeline
-from trtexporter.records.sources import Block, Origin
+from trtexporter.records.sources import Block, Origin, Sender
 from trtexporter.state import snapshot
 
 SAMPLES = Path(__file__).parent.parent.resolve() / "tests/state/samples"
-SENDER = Origin("syslog gpu-1 tritonserver[7]", (("host", "gpu-1"),))
+SENDER = Origin(
+    "syslog gpu-1 tritonserver[7]",
+    (("host", "gpu-1"),),
+    None,
+    Sender("udp://127.0.0.1:514", "gpu-1", "tritonserver", "7"),
+)
 TRITON = "I0314 09:00:01.000000 7 model_lifecycle.cc:839] \"successfully loaded 'resnet'\"\n"
 
 

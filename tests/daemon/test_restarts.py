@@ -1,5 +1,7 @@
 """The state folder, under the real process."""
 
+import json
+import re
 import signal
 import subprocess
 
@@ -115,3 +117,22 @@ def test_a_full_disk_is_flagged_while_serving_goes_on(tmp_path, log, flags):
     log.path.unlink()
     with serving(tmp_path, *flags) as server:
         assert server.total("trt_builds_total") == 1
+
+
+def test_new_settings_apply_to_a_followed_file_after_a_restart(tmp_path):
+    log = tmp_path / "build.log"
+    ready = "I0314 09:00:01.000000 7 model_lifecycle.cc:839] successfully loaded 'ranker'\n"
+    log.write_text(logs.passed() + logs.build_start())
+    (tmp_path / "triton.log").write_text(ready)
+    common = "--file", tmp_path / "*.log", "--state-dir", tmp_path / "state"
+    with serving(tmp_path, *common, "--label", "team=old", "--model", "before") as server:
+        server.wait_for_builds(1, team="old", model="before")
+        eventually(lambda: server.scrape().total("trt_model_ready"))
+    with log.open("a") as file:
+        file.write(logs.build_failure())
+    with serving(tmp_path, *common, "--label", "team=new", "--model", "after") as server:
+        scrape = server.wait_for_builds(1, team="new", model="after", outcome="failed")
+    assert scrape.total("trt_builds_total", team="old") == 1
+    assert [sample.labels["team"] for sample in scrape.select("trt_model_ready")] == ["new"]
+    sources = json.loads((tmp_path / "state/snapshot.json").read_text())["state"]["sources"]
+    assert not re.search("team|before|after", json.dumps(sources).replace(str(tmp_path), ""))

@@ -5,20 +5,31 @@ from typing import get_args
 import pytest
 
 import trtexporter.tracking
+from tests.support import logs
+from tests.support.reading import Reading, read
 from trtexporter.dialects.causes import find_cause
 from trtexporter.dialects.dialect import Dialect, Rule
+from trtexporter.dialects.gives import end_line, named, start_line
 from trtexporter.dialects.names import model_name, precision_in
+from trtexporter.dialects.process import CRASHES
 from trtexporter.dialects.registry import DIALECTS
+from trtexporter.metrics import catalogue
 from trtexporter.records import events as ev
+from trtexporter.records.metric import Feed, Metric
 from trtexporter.records.reasons import REASONS, Reason
-from trtexporter.tracking.tracker import HANDLERS
+from trtexporter.records.results import Build
+from trtexporter.tracking.attempts import TrackerState
+from trtexporter.tracking.conclusions import Writer
+from trtexporter.tracking.tracker import Tracker
 
 RULES = [rule for dialect in DIALECTS for rule in (*dialect.rules, *dialect.fallbacks)]
 
 
 def test_literals_survive_json_and_patterns_compile():
     for rule in RULES:
-        assert not re.search(r'["\\<>&/\']|[^ -~]', rule.literal), rule.literal
+        assert not re.search(r'["\\<>&/\']', rule.literal), rule.literal
+        # Some JSON writers escape all but ASCII, but a shell's words do not pass through those.
+        assert rule.literal.isascii() or rule in CRASHES.rules
         re.compile(rule.after)
         # A line's prefix is matched with every digit as 0.
         assert not re.search(r"[1-9]", re.sub(r"\{[\d,]+\}", "", re.compile(rule.before).pattern)), (
@@ -27,7 +38,9 @@ def test_literals_survive_json_and_patterns_compile():
 
 
 def test_every_event_has_a_handler_and_every_reason_advice():
-    assert set(HANDLERS) == set(ev.Event.__subclasses__())
+    assert set(Tracker(Writer("log", {}, None, ""), TrackerState.new()).handlers) == set(
+        ev.Event.__subclasses__()
+    )
     assert set(REASONS) == set(get_args(Reason))
 
 
@@ -38,22 +51,30 @@ def test_tracking_names_no_tool():
 
 
 def test_a_new_producer_is_one_table(monkeypatch):
-    from tests.support.reading import read
-
     forge = Dialect(
         producer=ev.Producer("forge"),
         rules=(
             Rule(
                 "forge: building ",
                 r"(\S+)",
-                lambda m: (ev.BuildProgress(ev.Stage.LAUNCH, starts=True), ev.Described(m[1])),
+                lambda m: (start_line(ev.Stage.LAUNCH), named(model=m[1])),
             ),
-            Rule("forge: engine ready", "", ev.EngineBuilt("forge", ends=True)),
+            Rule("forge: engine ready", "", end_line("forge")),
         ),
     )
     monkeypatch.setattr("trtexporter.pipeline.pipeline.DIALECTS", (forge, *DIALECTS))
     build = read("10:00:00 forge: building anvil\n10:01:30 forge: engine ready\n").build
     assert (build.tool, build.model, build.outcome, build.seconds) == ("forge", "anvil", "succeeded", 90)
+
+
+def test_a_new_figure_is_a_rule_and_a_catalogue_entry(monkeypatch):
+    rule = Rule("Number of sparks: ", r"(\d+)", lambda m: ev.Figure("build", "sparks", int(m[1])))
+    metric = Metric("trt_sparks", "gauge", ("model",), "Sparks.", feed=Feed(Build, "sparks"))
+    monkeypatch.setattr("trtexporter.pipeline.pipeline.DIALECTS", (Dialect((rule,)), *DIALECTS))
+    monkeypatch.setattr(catalogue, "ALL", (*catalogue.ALL, metric))
+    reading = Reading().feed(logs.build_start() + "Number of sparks: 12\n" + logs.build_success())
+    assert reading.build.figures == {"sparks": 12}
+    assert list(reading.report.metrics.series(metric)) == [({"model": "resnet"}, 12)]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,9 @@ CONTEXT = "[MemUsageChange] TensorRT-managed allocation in IExecutionContext cre
 NO_MEMORY = "[resizingAllocator.cpp::allocate::78] Error Code 1: Cuda Runtime (out of memory)"
 NO_KERNEL = "IBuilder::buildSerializedNetwork: Error Code 10: Internal Error (Could not find any implementation for node head.)"
 WRONG_VERSION = "IRuntime::deserializeCudaEngine: Error Code 1: Serialization (Serialization assertion failed.Version tag does not match.)"
+OPTIMIZING = "Applying generic optimizations to the graph for inference."
+PARSING = "Input filename:   /models/a.onnx"
+BAD_NODE = "ModelImporter.cpp:7: While parsing node number 3 [Foo]:"
 SKIPPED = "Skipping tactic 3 due to insufficient memory on requested size of 9000 detected for tactic 0x4."
 
 
@@ -51,7 +54,14 @@ def test_any_logger_will_do(prefix):
 @pytest.mark.parametrize(
     ("messages", "outcomes"),
     [
-        ((TACTICS, DETECTED, GENERATED, TACTICS, GENERATED), ["succeeded", "succeeded"]),
+        ((TACTICS, DETECTED, GENERATED, PEAK, TACTICS, GENERATED), ["succeeded", "succeeded"]),
+        ((TACTICS, GENERATED, "Input filename:   b.onnx", TACTICS, GENERATED), ["succeeded", "succeeded"]),
+        ((TACTICS, GENERATED, CREATED, TACTICS, GENERATED), ["succeeded", "succeeded"]),
+        ((OPTIMIZING, DETECTED, GENERATED) * 2, ["succeeded", "succeeded"]),
+        ((TACTICS, OPTIMIZING, DETECTED, PEAK, OPTIMIZING, DETECTED, PEAK, GENERATED), ["succeeded"]),
+        ((TACTICS, GENERATED, CONTEXT, TACTICS, NO_KERNEL), ["no_implementation"]),
+        ((TACTICS, NO_KERNEL, DETECTED, GENERATED), ["succeeded"]),
+        ((PARSING, BAD_NODE, PARSING, TACTICS, GENERATED), ["invalid_model", "succeeded"]),
         ((GENERATED, GENERATED), ["succeeded", "succeeded"]),
         ((TACTICS, DETECTED, DETECTED, GENERATED), ["succeeded"]),
         ((TACTICS, TACTICS, GENERATED), ["unfinished", "succeeded"]),
@@ -138,9 +148,87 @@ def test_which_cause_wins(messages, reason):
     assert log(*messages).outcomes == [reason]
 
 
-def test_the_same_error_is_one_build_at_once_and_another_later():
-    assert len(log(NO_KERNEL, NO_KERNEL).builds) == 1
-    assert len(log(NO_KERNEL, NO_KERNEL, seconds_apart=30).builds) == 2
+def test_passes_over_one_engine_add_up():
+    each = (TACTICS, DETECTED, GENERATED, CONTEXT)
+    assert log(*each, *each, *each, PEAK).build.seconds == 22.5
+
+
+def test_each_call_that_returns_with_an_error_is_a_build_but_an_exception_only_repeats_it():
+    assert len(log(NO_KERNEL, NO_KERNEL).builds) == 2
+    assert len(log(NO_KERNEL, f"!RuntimeError: {NO_KERNEL}").builds) == 1
+
+
+def test_a_parsers_error_is_one_build_at_once_and_another_later():
+    assert len(log(BAD_NODE, BAD_NODE).builds) == 1
+    assert len(log(BAD_NODE, BAD_NODE, seconds_apart=10).builds) == 2
+
+
+@pytest.mark.parametrize(
+    "prefixes",
+    [
+        ("2026-05-04 10:00:00,123 - app - INFO - ", "INFO:app:"),
+        ("INFO:app:", "[05/04/2026-10:00:00] [TRT] [I] "),
+        ("", "[TRT] [I] ", "I 2026-05-04 10:00:00 INFO "),
+    ],
+)
+def test_what_a_second_handler_repeats_counts_once(prefixes):
+    messages = (CREATED, TACTICS, "CUDA lazy loading is not enabled.", DETECTED, GENERATED, PEAK) * 2
+    reading = read("".join(f"{prefix}{message}\n" for message in messages for prefix in prefixes))
+    assert [build.seconds for build in reading.builds] == [7.5, 7.5]
+    assert reading.total("trt_warnings_total") == 2
+
+
+@pytest.mark.parametrize(
+    "second",
+    [f"[05/04/2026-10:00:00] [TRT] [E] {NO_MEMORY}", f"2026-05-04 10:00:09 ERROR {NO_MEMORY}"],
+    ids=["another rank", "stamped later"],
+)
+def test_the_same_text_is_news_from_another_rank_or_a_later_moment(second):
+    reading = read(f"[05/04/2026-10:00:00] [TRT] [E] {NO_MEMORY}\n{second}\n")
+    assert reading.total("trt_runtime_errors_total") == 2
+
+
+UNREADABLE = "1: [stdArchiveReader.cpp::StdArchiveReader::30] Error Code 1: Serialization (Serialization assertion failed.Version tag does not match)"
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        (CREATED, UNREADABLE, "![TRT] [E] 4: The timing cache will not be used!"),
+        (UNREADABLE, "![TRT] [W] The timing cache will not be used!"),
+        (
+            "IBuilderConfig::createTimingCache: Error Code 1: Serialization (Serialization assertion x failed)",
+        ),
+    ],
+)
+def test_an_unreadable_timing_cache_is_a_warning_and_no_load_or_cause(messages):
+    reading = log(*messages, TACTICS, NO_KERNEL)
+    assert (reading.loads, reading.outcomes) == ([], ["no_implementation"])
+    assert reading.total("trt_warnings_total", kind="invalid_timing_cache") == 1
+    assert reading.total("trt_runtime_errors_total") == 0
+
+
+WRITING = """!    with open(path, "wb") as file:"""
+NO_FOLDER = "!FileNotFoundError: [Errno 2] No such file or directory: 'out/a.plan'"
+
+
+@pytest.mark.parametrize(
+    ("messages", "outcome"),
+    [
+        ((TACTICS, GENERATED, PEAK, WRITING, NO_FOLDER), "file_io"),
+        ((TACTICS, GENERATED, PEAK, NO_FOLDER), "succeeded"),
+        ((TACTICS, GENERATED, PEAK, LOADED, CONTEXT, WRITING, NO_FOLDER), "succeeded"),
+        ((CREATED, WRITING, TACTICS, GENERATED, PEAK), "succeeded"),
+    ],
+)
+def test_a_file_error_fails_a_build_only_while_its_engine_is_written(messages, outcome):
+    assert log(*messages).outcomes == [outcome]
+
+
+def test_a_peak_of_nothing_is_no_measurement():
+    reading = log(TACTICS, GENERATED, PEAK.replace("321", "0"))
+    assert reading.build.peak_gpu_mib == 0
+    assert not reading.scrape.select("trt_build_peak_gpu_mem_mib_count")
 
 
 def test_errors_long_before_a_failure_are_runtime_errors_and_not_its_cause():
@@ -178,6 +266,8 @@ OLD_LOAD_FAILURE = (
         ((WRONG_VERSION, f"!RuntimeError: {WRONG_VERSION}"), ["version_mismatch"]),
         ((WRONG_VERSION, WRONG_VERSION), ["version_mismatch"] * 2),
         (OLD_LOAD_FAILURE * 2, ["missing_plugin"] * 2),
+        ((LOADED, NO_MEMORY), ["out_of_memory"]),
+        ((LOADED, NO_MEMORY, CONTEXT), ["succeeded"]),
         ((LOADED, "!Bus error (core dumped)"), ["crashed"]),
         (
             (

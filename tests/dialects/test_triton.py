@@ -167,3 +167,13 @@ def test_when_the_writer_is_gone_only_failures_stay():
     reading = Reading().feed(lines(loading("a"), loaded("a"), loading("b"), failed("b")))
     reading.pipeline.close("build.log", reading.now)
     assert reading.readiness == {("b", "1"): False}
+
+
+def test_an_engine_that_either_of_two_models_could_have_loaded_is_neithers():
+    engine = "I logging.cc Loaded engine size: 9 MiB"
+    starts = [
+        f"I tensorrt.cc TRITONBACKEND_ModelInstanceInitialize: {model}_0_0 (GPU device 0)" for model in "ab"
+    ]
+    reading = read(lines(loading("a"), loading("b"), *starts, engine, loaded("b"), engine, loaded("a")))
+    assert reading.total("trt_engine_loads_total", model="unknown") == 1
+    assert reading.total("trt_engine_loads_total", model="a") == 1

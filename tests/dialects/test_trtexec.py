@@ -1,7 +1,10 @@
+import random
+from itertools import product
+
 import pytest
 
 from tests.support import logs
-from tests.support.reading import read
+from tests.support.reading import Reading, read
 from trtexporter.records.results import Benchmark
 
 FULL_RUN = """
@@ -213,7 +216,84 @@ def test_version_7_prints_no_duration_and_its_own_latency_table():
 
 
 def test_a_run_that_is_cut_off_by_the_next_is_unfinished():
-    assert read(logs.build_start("first") + logs.passed("second")).outcomes == ["unfinished", "succeeded"]
+    builds = read(logs.build_start("first") + logs.passed("second") + "Killed\n").builds
+    assert {b.model: (b.outcome, b.seconds) for b in builds} == {
+        "first": ("unfinished", None),
+        "second": ("succeeded", 42.5),
+    }
+    assert read(logs.build_start() + logs.passed()).outcomes == ["unfinished", "succeeded"]
+
+
+def interleavings(first, second, seed):
+    """The lines of two runs, each in its own order. The second starts before the first has ended."""
+    rng, (a, b) = random.Random(seed), (text.splitlines(keepends=True) for text in (first, second))
+    lines = [a.pop(0) for _ in range(rng.randint(1, 4))] + [b.pop(0)]
+    while a or b:
+        lines.append(rng.choice([each for each in (a, b) if each]).pop(0))
+    return "".join(lines)
+
+
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("outcomes", list(product(("succeeded", "failed"), repeat=2)), ids="-".join)
+def test_runs_that_interleave_count_once_each_and_take_no_figure_of_the_other(outcomes, seed):
+    seconds = {"a": 11.5, "b": 22.5}
+    runs = [
+        logs.passed(m, seconds[m]) if o == "succeeded" else logs.failed(m)
+        for m, o in zip("ab", outcomes, strict=True)
+    ]
+    builds = Reading().feed(interleavings(*runs, seed)).end().builds
+    assert sorted((build.model, build.outcome) for build in builds) == list(zip("ab", outcomes, strict=True))
+    for build in builds:
+        if (build.outcome, build.timed_by) == ("succeeded", "reported"):
+            assert build.seconds in (seconds[build.model], seconds[build.model] * 0.9)
+
+
+def test_a_tuner_builds_nothing_itself_and_tells_of_a_childs_death():
+    parent = "--onnx=lanes.onnx --tuneBuildRoutes=-a=[on|off]"
+    death = "[05/04/2026-10:00:09] [W] Iteration [1] failed: child killed by signal 9 (Killed)\n"
+    children = logs.passed() + logs.build_start() + death + logs.passed()
+    assert read(banner("RUNNING", parent) + children + banner("PASSED", parent)).outcomes == [
+        "succeeded",
+        "crashed",
+        "succeeded",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "reason"),
+    [
+        (("[E] Unknown option: --int8 ",), "bad_arguments"),
+        (
+            ("  --onnx=<file>               ONNX model", "[E] A refusal in words that no rule knows"),
+            "bad_arguments",
+        ),
+        (("Cuda failure: out of memory",), "out_of_memory"),
+        (("Cuda failure at /src/device.cpp:9: CUDA driver version is insufficient",), "cuda_error"),
+        (("[I] Cannot find any available devices (GPUs)!",), "cuda_error"),
+    ],
+)
+def test_newer_versions_end_without_a_banner(lines, reason):
+    assert run(*lines, verdict=None).outcomes == [reason]
+    assert run(*lines, verdict=None, arguments="--help").results == []
+    assert run(*lines, verdict=None, arguments="--loadEngine=a.plan").builds == []
+
+
+def test_another_programs_cuda_failure_is_not_fatal():
+    log = "[TRT] [I] Local timing cache in use.\nCuda failure: 2\n[TRT] [I] Engine generation completed in 1 seconds.\n"
+    assert read(log).outcomes == ["succeeded"]
+
+
+def test_a_benchmark_that_fails_its_accuracy_check_has_failed():
+    reading = run(
+        "[I] Engine built in 6 sec.", "[I] Throughput: 9 qps", "[E] Accuracy validation FAILED: loss"
+    )
+    assert (reading.outcomes, reading.benchmarks) == (["succeeded"], ["unknown"])
+
+
+def test_a_build_with_no_name_takes_the_closing_banners():
+    tail = "[I] Engine built in 6 sec.\n[I] Starting inference\n"
+    build = Reading().feed(tail).wait(30).feed(banner("PASSED", "--onnx=lanes.onnx --fp16")).build
+    assert (build.model, build.precision) == ("lanes", "fp16")
 
 
 def test_errors_quoted_before_a_run_are_no_run():
@@ -249,4 +329,8 @@ def test_an_interrupted_run_does_not_absorb_a_later_programs_builds():
         "[03/14/2026-12:00:00] [TRT] [I] [MemUsageChange] Init builder kernel library: CPU +1, GPU +1, now: CPU 1, GPU 1 (MiB)\n"
         "[03/14/2026-12:00:09] [TRT] [I] Engine generation completed in 9 seconds.\n"
     )
-    assert read(logs.build_start() + later * 2).outcomes == ["unfinished", "succeeded", "succeeded"]
+    builds = read(logs.build_start() + later * 2).builds
+    assert [(b.tool, b.outcome) for b in builds] == [
+        ("trtexec", "unfinished"),
+        *[("tensorrt", "succeeded")] * 2,
+    ]

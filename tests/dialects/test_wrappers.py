@@ -28,6 +28,14 @@ ORT_VERDICT = "EP_FAIL : TensorRT EP could not build engine for fused node: Tens
 ORT_RETRY = "Falling back to ['CUDAExecutionProvider', 'CPUExecutionProvider'] and retrying.\n"
 
 POLYGRAPHY_START = "[I] Building engine with configuration:\n    Flags      | [FP16, TF32]\n"
+POLYGRAPHY_END = "[I] Finished engine building in 9.500 seconds\n"
+POLYGRAPHY_SAVING = (
+    '  File "/site-packages/polygraphy/tools/args/backend/trt/loader.py", line 9, in save_engine\n'
+)
+PASS = """[V] Local timing cache in use.
+[V] Engine generation completed in 3 seconds.
+[V] Peak memory usage of TRT CPU/GPU memory allocators: CPU 1 MiB, GPU 2 MiB
+"""
 POLYGRAPHY_VERDICT = "[!] Invalid Engine. Please ensure the engine was built correctly\n"
 
 
@@ -38,6 +46,8 @@ def nvinfer(clock, message, level="INFO"):
 NVINFER_START = nvinfer("00:02", "Trying to create engine from model files")
 TF = "2026-05-04 10:00:00.000001: {} tensorflow/compiler/tf2tensorrt/kernels/trt_engine_op.cc:7] {}\n".format
 TF_START = TF("I", "Building a new TensorRT engine for TRTEngineOp_0 with input shapes: [[1,3]]")
+HOLOSCAN_START = "[info] [utils.cpp:8] Engine file missing at a.engine. Starting generation process.\n"
+ISAAC_START = "WARN gxf@8: Rebuilding CUDA engine /tmp/a.plan (forced by config). Note: wait.\n"
 
 CASES = {
     "tensorrt_llm": [
@@ -67,6 +77,10 @@ CASES = {
     "torch_tensorrt": [
         ((TORCH_START + TORCH_END) * 2, ["succeeded"] * 2),
         (TORCH_START + f"{TORCH}Found the cached engine that corresponds to this graph.\n", []),
+        (
+            TORCH_START + "RuntimeError: TensorRT could not build the engine: out of memory\n",
+            ["out_of_memory"],
+        ),
         (TORCH_TRACEBACK, ["unsupported_operator"]),
         ((TORCH_FALLBACK + TORCH_TRACEBACK) * 2, ["unsupported_operator"] * 2),
         (TORCH_START + TORCH_END + "TypeError: unrelated\n", ["succeeded"]),
@@ -81,6 +95,7 @@ CASES = {
             "TensorRT engine build for TRTKernel_g took: 9000ms\n[TensorRT EP] Serialized engine /c/g.engine\n",
             ["succeeded"],
         ),
+        ("[NvTensorRTRTX EP] Failed to create serialized engine for fused node: n\n", ["unknown"]),
         ("Status Message: TensorRT EP execution context enqueue failed.\n", []),
     ],
     "polygraphy": [
@@ -92,6 +107,12 @@ CASES = {
             f"[E] {NO_KERNEL}\n{POLYGRAPHY_VERDICT}PolygraphyException: {POLYGRAPHY_VERDICT[4:]}",
             ["no_implementation"],
         ),
+        (
+            POLYGRAPHY_START + POLYGRAPHY_END + POLYGRAPHY_SAVING + "PermissionError: [Errno 13] no\n",
+            ["file_io"],
+        ),
+        (POLYGRAPHY_START + POLYGRAPHY_END + "PermissionError: [Errno 13] no\n", ["succeeded"]),
+        ("[!] fp16 in CreateConfig is not available on TensorRT version 11.0.0.\n", ["version_mismatch"]),
         (POLYGRAPHY_VERDICT * 2, ["unknown"] * 2),
         ("[I] RUNNING | Command: polygraphy run a.onnx --trt\n[E] FAILED | Runtime: 1s | Command: x\n", []),
     ],
@@ -109,6 +130,22 @@ CASES = {
         (
             "WARNING: Deserialize engine failed because file path: /m/a.engine open error\n" + NVINFER_START,
             ["unfinished"],
+        ),
+    ],
+    "tensorrt": [
+        (HOLOSCAN_START + "[info] [utils.cpp:9] Engine file generated, saved as: a.engine\n", ["succeeded"]),
+        (HOLOSCAN_START + "[error] [utils.cpp:9] Cannot write engine file as: a.engine\n", ["file_io"]),
+        (HOLOSCAN_START + "[error] [core.cpp:9] Engine file creation failed for a.onnx\n", ["unknown"]),
+        (ISAAC_START, ["unfinished"]),
+        (ISAAC_START + "INFO gxf@9: TensorRT engine serialized at a.plan\n", ["succeeded"]),
+        (
+            ISAAC_START + "ERROR gxf@9: Engine plan serialization failed. Proceeds with it anyway.\n",
+            ["succeeded"],
+        ),
+        (ISAAC_START + "ERROR gxf@9: Failed to create engine plan for model a.onnx.\n", ["unknown"]),
+        (
+            "TensorRT: export failure 1s: type object 'tensorrt.tensorrt.BuilderFlag' has no attribute 'INT8'\n",
+            ["version_mismatch"],
         ),
     ],
     "tf_trt": [
@@ -161,6 +198,12 @@ def test_outcomes(tool, log, outcomes):
             NVINFER_START + nvinfer("01:02", "serialize cuda engine to file: /m/cars.onnx_b4_gpu0_int8.engine successfully"),
             ("cars", "int8", 60),
         ),
+        (POLYGRAPHY_START + PASS * 3 + POLYGRAPHY_END, ("unknown", "fp16", 9.5)),
+        (POLYGRAPHY_START + PASS + POLYGRAPHY_END, ("unknown", "fp16", 3)),
+        ("INFO:torch_tensorrt:CompilationSettings(workspace_size=0, debug=False)\n" + TORCH_START + TORCH_END, ("unknown", "strongly_typed", 62.5)),
+        ("Building int8 Engine in /out/det.trt\n" + PASS, ("det", "int8", 3)),
+        ("TensorRT engine build configurations:\n  BuilderFlag.FP16\n  BuilderFlag.INT8\n" + PASS, ("unknown", "fp16+int8", 3)),
+        (NVINFER_START + nvinfer("00:32", "serialize cuda engine to file: /a/.engines/b.engine successfully"), ("b", "unknown", 30)),
         ("TensorRT: building FP16 engine as runs/yolo.engine\nEngine generation completed in 9 seconds.\n", ("yolo", "fp16", 9)),
     ],
 )  # fmt: skip
@@ -176,6 +219,12 @@ def test_model_precision_and_duration(log, expected):
         (ORT_VERDICT.format(0) + ORT_RETRY, "trt_fallbacks_total", {"tool": "onnxruntime"}, 1),
         (
             "EP Error Please install TensorRT libraries as mentioned\n" + ORT_RETRY,
+            "trt_fallbacks_total",
+            {},
+            1,
+        ),
+        (
+            "provider 'NvTensorRTRTXExecutionProvider' is not in available names\n" + ORT_RETRY,
             "trt_fallbacks_total",
             {},
             1,
@@ -200,3 +249,29 @@ def test_model_precision_and_duration(log, expected):
 )
 def test_metrics(log, name, labels, value):
     assert read(log).total(name, **labels) == value
+
+
+FAILURE = f"[E] {NO_KERNEL}\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "outcomes"),
+    [
+        (PASS * 2 + (POLYGRAPHY_START + POLYGRAPHY_END) * 2, ["succeeded"] * 2),
+        (PASS + (POLYGRAPHY_START + POLYGRAPHY_END) * 2, ["succeeded"] * 2),
+        (PASS + POLYGRAPHY_START + PASS + POLYGRAPHY_END, ["succeeded"] * 2),
+        (PASS + POLYGRAPHY_START + POLYGRAPHY_END.replace("9.5", "600.5"), ["succeeded"] * 2),
+        (PASS.replace("\n", f"\n{POLYGRAPHY_START}", 1) + POLYGRAPHY_END, ["succeeded"]),
+        (FAILURE + POLYGRAPHY_VERDICT + POLYGRAPHY_START, ["no_implementation"]),
+        (FAILURE + POLYGRAPHY_START + POLYGRAPHY_VERDICT, ["no_implementation"]),
+        (FAILURE + POLYGRAPHY_START + FAILURE + POLYGRAPHY_VERDICT, ["no_implementation"] * 2),
+    ],
+)
+def test_a_wrappers_buffered_lines_describe_only_builds_that_it_could_have_made(log, outcomes):
+    assert read(log).outcomes == outcomes
+
+
+def test_another_element_does_not_finish_a_build():
+    in_use = nvinfer("00:09", "Load new model:a.txt sucessfully")
+    assert read(NVINFER_START + in_use).outcomes == ["succeeded"]
+    assert read(NVINFER_START + in_use.replace("UID = 1", "UID 2")).outcomes == ["unfinished"]

@@ -5,6 +5,7 @@ import asyncio
 from tests.support.following import Recorder
 from trtexporter.inputs.syslog import senders as module
 from trtexporter.inputs.syslog.senders import Batcher, Peer, Senders
+from trtexporter.records.settings import InputSettings
 from trtexporter.records.sources import Block, Origin
 
 
@@ -12,7 +13,7 @@ def sort(*arrivals, labels=None):
     sink = Recorder()
 
     async def receive():
-        batcher = Batcher(sink, Senders({}), None, labels or {})
+        batcher = Batcher(sink, Senders({}), InputSettings(label=labels or {}))
         for peer, *messages in arrivals:
             batcher.add(peer, messages)
         batcher.flush()
@@ -71,3 +72,21 @@ def test_strangers_are_forgotten_soon_and_producers_late_even_across_a_restart()
     assert sink.closed == ["cron"]
     Senders(senders.last_heard()).expire(sink, 8 * 86_400)
     assert (sink.closed, sink.drops) == (["cron", "build"], {})
+
+
+def test_senders_that_have_finished_go_before_one_whose_build_is_open(monkeypatch):
+    monkeypatch.setattr(module, "MAX_SENDERS", 3)
+    sink, senders = Recorder(), Senders({})
+    sink.working.add("slow")
+    for key in ("slow", "a", "b", "c", "d"):
+        senders.deliver(sink, Block(Origin(key), b"TensorRT\n", 0))
+    assert sink.closed == ["a", "b"]
+
+
+def test_a_step_of_the_clock_is_no_silence():
+    sink, senders, year = Recorder(), Senders({}), 365 * 86_400
+    senders.deliver(sink, Block(Origin("build"), b"TensorRT\n", 0))
+    senders.expire(sink, year + 60, clock_step=year)
+    assert sink.closed == []
+    senders.expire(sink, year + 8 * 86_400)
+    assert sink.closed == ["build"]

@@ -3,7 +3,7 @@ import pytest
 from tests.support import logs
 from tests.support.reading import Reading
 from trtexporter.inputs.files.patterns import PathPattern, file_origin
-from trtexporter.pipeline import pipeline
+from trtexporter.pipeline import pipeline, streams
 from trtexporter.records.errors import SetupError
 from trtexporter.records.sources import Origin
 
@@ -68,7 +68,7 @@ def test_build_info_describes_only_the_latest_build():
 
 
 def test_at_the_stream_limit_the_idlest_is_ended(monkeypatch):
-    monkeypatch.setattr(pipeline, "MAX_STREAMS", 2)
+    monkeypatch.setattr(streams, "MAX_STREAMS", 2)
     reading = Reading()
     for name in ("a", "b", "c"):
         reading.feed(logs.build_start(name), Origin(name))
@@ -114,3 +114,15 @@ def test_placeholders_in_a_glob_give_the_model_and_labels():
 def test_bad_globs_are_refused(glob):
     with pytest.raises(SetupError):
         PathPattern(glob)
+
+
+@pytest.mark.parametrize("each_logs", [logs.build_start, logs.passed])
+def test_a_file_of_many_short_lived_writers_does_not_evict_another_files_build(monkeypatch, each_logs):
+    monkeypatch.setattr(streams, "MAX_STREAMS", 100)
+    reading = Reading().feed(logs.build_start("slow"), Origin("quiet.log"))
+    for pid in range(130):
+        lines = (f"Mar 14 09:00:00 orin app[{pid}]: {line}\n" for line in each_logs().splitlines())
+        reading.feed("".join(lines), Origin("syslog"))
+    reading.feed(logs.build_success("slow"), Origin("quiet.log"))
+    assert [build.outcome for build in reading.builds if build.model == "slow"] == ["succeeded"]
+    assert reading.total("trtexporter_streams", state="active") <= 100

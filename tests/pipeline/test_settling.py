@@ -29,7 +29,7 @@ def test_an_open_build_shows_as_in_progress():
 def test_a_result_waits_a_moment_for_its_peak():
     reading = Reading().feed(TACTICS + GENERATED).wait(2)
     assert (reading.builds, reading.report.in_progress) == ([], ())
-    assert reading.feed(PEAK).wait(3).build.peak_gpu_mib == 321
+    assert reading.feed(PEAK).wait(5).build.peak_gpu_mib == 321
 
 
 def test_timers_wait_while_the_stream_is_behind():
@@ -46,6 +46,72 @@ def test_a_tool_with_an_end_line_is_waited_for():
 def test_a_bare_error_arms_no_timer():
     error = "[TRT] [E] 2: [optimizer.cpp::foo::1] Error Code 2: OutOfMemory (no further information)\n"
     assert Reading().feed(TACTICS + error).wait(600).feed(GENERATED).wait(5).outcomes == ["succeeded"]
+
+
+NO_KERNEL = "[TRT] [E] IBuilder::buildSerializedNetwork: Error Code 10: Internal Error (Could not find any implementation for node n.)\n"
+
+
+@pytest.mark.parametrize(("start", "seconds"), [("", 7), (TACTICS, 7), (TACTICS, 300)])
+def test_an_engine_soon_after_the_builders_last_word_is_no_failure(start, seconds):
+    assert Reading().feed(start + NO_KERNEL).wait(seconds).feed(GENERATED).wait(5).outcomes == ["succeeded"]
+
+
+@pytest.mark.parametrize(
+    ("log", "seconds"),
+    [
+        (NO_KERNEL, 16),
+        (TACTICS + NO_KERNEL, 601),
+        (TACTICS + NO_KERNEL + "Could not build the detector\n", 5),
+        (TACTICS + NO_KERNEL + "[E] the detector failed to start\n", 5),
+    ],
+)
+def test_the_builders_last_word_becomes_a_failure_and_sooner_if_the_program_complains(log, seconds):
+    assert Reading().feed(log).wait(seconds).outcomes == ["no_implementation"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "outcome"),
+    [(logs.build_failure(), "out_of_memory"), ("Killed\n", "crashed"), (logs.build_success(), "succeeded")],
+)
+def test_what_comes_after_we_have_given_up_still_counts(ending, outcome):
+    reading = Reading().feed(logs.build_start()).wait(7 * HOUR).restart().feed(ending).wait(5)
+    assert [(build.model, build.reason or build.outcome) for build in reading.builds] == [
+        ("resnet", "unfinished"),
+        ("resnet", outcome),
+    ]
+
+
+@pytest.mark.parametrize("step", [24 * HOUR, -24 * HOUR])
+def test_a_step_of_the_clock_neither_runs_out_a_timer_nor_holds_one_up(step):
+    reading = Reading().feed(logs.build_start()).wait(5)
+    reading.now += step
+    assert reading.wait(5).builds == []
+    reading.feed("Killed\n")
+    reading.now += step
+    assert reading.wait(5).outcomes == ["crashed"]
+
+
+def test_timers_go_on_across_restarts():
+    reading = Reading().feed(logs.build_start())
+    for _ in range(3):
+        assert reading.builds == []
+        reading.wait(2.5 * HOUR).restart()
+    assert reading.outcomes == ["unfinished"]
+
+
+def test_a_crash_after_an_interrupt_fails_nothing():
+    assert Reading().feed(TACTICS + "KeyboardInterrupt\nAborted\n").end().outcomes == ["unfinished"]
+
+
+def test_a_run_that_was_cut_off_is_given_up_soon_unless_runs_are_known_to_overlap():
+    cut_off = logs.build_start("first") + logs.passed("second")
+    assert Reading().feed(cut_off).wait(15).outcomes == ["succeeded", "unfinished"]
+    overlapping = (
+        logs.build_start("a") + logs.build_start("b") + logs.build_success("a") + logs.build_success("b")
+    )
+    reading = Reading().feed(overlapping + cut_off).wait(HOUR)
+    assert [build.model for build in reading.report.in_progress] == ["first"]
+    assert reading.feed(logs.build_success("first")).outcomes == ["succeeded"] * 4
 
 
 def test_a_late_verdict_adds_nothing():

@@ -133,7 +133,7 @@ def test_evidence_can_be_left_out(scan):
 
 def test_explain_shows_lines_events_and_unknown_errors(scan):
     shown = scan("log", "--explain", log=logs.passed() + "[TRT] [E] The flux capacitor is empty\n").stdout
-    assert "Engine built in 42.5 sec.\n    trtexec: engine built (seconds=42.5, ends)" in shown
+    assert "Engine built in 42.5 sec.\n    trtexec: build succeeded (stage=end, seconds=42.5)" in shown
     assert "flux capacitor" in shown.partition("no rule knew")[2]
 
 

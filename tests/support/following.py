@@ -29,6 +29,7 @@ class Recorder:
         self.blocks = []
         self.closed = []
         self.restarted = []
+        self.working = set()
         self.drops = Counter()
 
     def text(self, key):
@@ -52,6 +53,9 @@ class Recorder:
 
     def drop(self, reason, amount=1):
         self.drops[reason] += amount
+
+    def has_work(self, key):
+        return key in self.working
 
     def is_active(self, key):
         return b"TensorRT" in self.data.get(key, b"")

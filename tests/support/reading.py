@@ -2,14 +2,13 @@
 
 import textwrap
 
-import msgspec
-
 from tests.support.scrape import Scrape
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.exposition import as_text
-from trtexporter.pipeline.pipeline import Pipeline, PipelineState
+from trtexporter.pipeline.pipeline import Pipeline
 from trtexporter.records.results import Benchmark, Build, EngineLoad, ModelLoad
 from trtexporter.records.sources import Block, Origin
+from trtexporter.state import snapshot
 
 START = 1_800_000_000.0
 
@@ -17,28 +16,41 @@ START = 1_800_000_000.0
 class Reading:
     def __init__(self, max_series=20_000, **options):
         self.now = START
+        self.uptime = 0.0
+        self.origins = {}
+        """What the settings would say of each source after a restart."""
         self.results = []
         self._max_series, self._options = max_series, options
         self.pipeline = self._new_pipeline()
 
     def _new_pipeline(self):
-        return Pipeline(Store(self._max_series), on_result=self.results.append, **self._options)
+        return Pipeline(
+            Store(self._max_series),
+            monotonic=lambda: self.uptime,
+            on_result=self.results.append,
+            **self._options,
+        )
 
     def feed(self, text, origin=Origin("build.log"), time=None, tail=None):  # noqa: B008 - it is frozen
         data = text if isinstance(text, bytes) else text.encode()
+        self.origins[origin.key] = origin
         self.pipeline.feed(Block(origin, data, time or self.now, tail), self.now)
         return self
 
     def wait(self, seconds, behind=()):
         for _ in range(4):
             self.now += seconds / 4
+            self.uptime += seconds / 4
             self.pipeline.tick(self.now, behind)
         return self
 
-    def restart(self):
-        saved = msgspec.json.encode(self.pipeline.dump())
+    def restart(self, content=None):
+        content = content or snapshot.encode(snapshot.Snapshot(pipeline=self.pipeline.dump()))
+        self.uptime = 0.0
         self.pipeline = self._new_pipeline()
-        self.pipeline.restore(msgspec.json.decode(saved, type=PipelineState), self.now)
+        self.pipeline.restore(
+            snapshot.decode(content).pipeline, self.now, lambda key, _: self.origins.get(key, Origin(key))
+        )
         return self
 
     def end(self):

@@ -14,6 +14,7 @@ from unittest.mock import patch
 from tests.support import logs
 from tests.support.following import Clock, Follower, Recorder
 from tests.support.writers import Writer
+from trtexporter.inputs.files.patterns import file_origin
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline import pipeline
@@ -166,7 +167,7 @@ class Story:
         state = snapshot.decode(content)
         self._follower.restart(state.files)
         sink = self._follower.sink = Counting()
-        sink.pipeline.restore(state.pipeline, self._clock.now)
+        sink.pipeline.restore(state.pipeline, self._clock.now, lambda key, _: file_origin(key, None, {}))
         sink.data, sink.closed = data.copy(), list(closed)
 
     def _copy_read_cut(self, producer):

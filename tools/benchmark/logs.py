@@ -169,4 +169,5 @@ def tiny_build(number):
     return (
         "[TRT] [I] Local timing cache in use.\n"
         f"[TRT] [I] Engine generation completed in {number % 997}.5 seconds.\n"
+        "[TRT] [I] Peak memory usage of TRT CPU/GPU memory allocators: CPU 1 MiB, GPU 2 MiB\n"
     )

@@ -17,6 +17,7 @@ from trtexporter.daemon.publisher import Publisher
 from trtexporter.daemon.sink import PipelineSink
 from trtexporter.inputs.input import Input, wait_for
 from trtexporter.inputs.inputs import Inputs
+from trtexporter.inputs.origins import origins
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.outputs import Outputs
 from trtexporter.pipeline.pipeline import Pipeline
@@ -31,7 +32,7 @@ TICK_SECONDS = 0.25
 IDLE_TICK_SECONDS = 1
 CATCH_UP_SECONDS = 10
 DRAIN_SECONDS = 10
-_PAST_ANY_QUIET_SECONDS = 10
+_PAST_ANY_QUIET_SECONDS = 600
 
 log = structlog.get_logger()
 _Result = TypeVar("_Result")
@@ -109,9 +110,11 @@ class Daemon:
         self._begin_afresh()
         if not self._folder or not (saved := self._folder.load()):
             return None
+        origin_of = origins(self._settings)
         try:
             # A device without a battery starts in 1970, so the file may know the time better.
-            self._pipeline.restore(saved.pipeline, max(time.time(), self._folder.file.stat().st_mtime))
+            saved_by = max(time.time(), self._folder.file.stat().st_mtime)
+            self._pipeline.restore(saved.pipeline, saved_by, origin_of)
         except Exception as error:
             # Refusing to start would take a sidecar's pod down with it, again and again.
             self._folder.set_aside(repr(error))
@@ -123,6 +126,7 @@ class Daemon:
         self._store = Store(self._settings.max_series)
         self._pipeline = Pipeline(
             self._store,
+            monotonic=time.monotonic,
             messages=self._settings.messages,
             evidence=self._settings.evidence,
             host=socket.gethostname(),
@@ -199,7 +203,7 @@ class Daemon:
             self._pipeline.close_all(time.time())
         elif self._settings.linger:
             # There may be no next run, so a result that only waits for quiet goes into the last scrape.
-            self._pipeline.tick(time.time() + _PAST_ANY_QUIET_SECONDS, self._inputs.behind)
+            self._pipeline.tick(time.time(), self._inputs.behind, ahead=_PAST_ANY_QUIET_SECONDS)
 
     async def _linger(self) -> None:
         if self._settings.linger and self.outputs.url:

@@ -39,6 +39,9 @@ class PipelineSink:
     def is_active(self, key: str) -> bool:
         return self._pipeline.is_active(key)
 
+    def has_work(self, key: str) -> bool:
+        return self._pipeline.has_work(key)
+
     async def pace(self) -> None:
         if self._echo:
             await self._echo.make_room()

@@ -49,6 +49,8 @@ class Envelope(Struct):
     writer: str = ""
     """Tells apart the writers of one file."""
     labels: dict[str, str] = {}
+    aliases: tuple[str, ...] = ()
+    """The writer's PID, and its program's or unit's name."""
     time: float | None = None
     header: str = ""
     """What it says of the time, logger and level, to be read like a logger's own prefix."""
@@ -101,6 +103,7 @@ def _take_prefix(found: re.Match[bytes], text: bytes, envelope: Envelope) -> byt
         host, envelope.header = found["host"].decode(), found["date"].decode() + " "
         envelope.time = unix_time(envelope.header[:-1])
         _name_writer(envelope, f"{host}/{value}", {"host": host})
+        envelope.aliases = tuple(value.rstrip("]").split("["))
         escaped, text = text, unescape_rsyslog(text)
         envelope.rewritten |= text != escaped
     else:
@@ -143,6 +146,8 @@ def _take_fields(record: dict[str, Any], envelope: Envelope) -> None:
         fields = {"host": "_HOSTNAME", "container": "CONTAINER_NAME"}
         labels = {label: value[:255] for label, key in fields.items() for value in _strings(record, key)}
         _name_writer(envelope, safe("/".join(writer)[:512]), labels)
+        names = _strings(record, "_PID", "SYSLOG_IDENTIFIER", "_SYSTEMD_UNIT")
+        envelope.aliases = tuple(name[:255].removesuffix(".service") for name in names)
 
 
 def _strings(record: dict[str, Any], *keys: str) -> list[str]:

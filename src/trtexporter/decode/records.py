@@ -31,13 +31,13 @@ class _DockerRecord(Struct, gc=False):
 _DOCKER = msgspec.json.Decoder(_DockerRecord)
 
 
-class _OpenLine(Struct):
+class OpenLine(Struct):
     cutter: LineCutter
     time: bytes
 
 
 class RecordJoiner(Struct):
-    open_lines: dict[str, _OpenLine] = {}
+    open_lines: dict[str, OpenLine] = {}
     """By descriptor: stdout and stderr are cut independently."""
 
     def join(self, block: bytes, on_drop: OnDrop) -> bytes:
@@ -69,7 +69,7 @@ class RecordJoiner(Struct):
     def masked(self) -> "RecordJoiner":
         """A copy without credentials, to be saved."""
         return RecordJoiner(
-            {name: _OpenLine(line.cutter.masked(), line.time) for name, line in self.open_lines.items()}
+            {name: OpenLine(line.cutter.masked(), line.time) for name, line in self.open_lines.items()}
         )
 
     def _join_record(self, record: bytes, on_drop: OnDrop) -> bytes:
@@ -79,7 +79,7 @@ class RecordJoiner(Struct):
         descriptor, is_whole = found[2].decode(), found[3] == b"F"
         if is_whole and descriptor not in self.open_lines:
             return record
-        line = self.open_lines.setdefault(descriptor, _OpenLine(LineCutter(), b""))
+        line = self.open_lines.setdefault(descriptor, OpenLine(LineCutter(), b""))
         line.time = found[1]
         text = record[found.end() :] if is_whole else record[found.end() : -1].removesuffix(b"\r")
         if is_whole:

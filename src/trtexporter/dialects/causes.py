@@ -28,6 +28,8 @@ _GROUPS = (
         | failed_execution: std::exception | --- begin node --- | --- end node ---""",
         Weight.UNEXPLAINED,
     ),
+    # TensorRT-RTX builds on a host with no driver, where lines such as catchCudaError's trail every error.
+    _Group("cuda_error", "(cudaerror 35:", Weight.AFTERMATH),
     # The loader's "cannot allocate memory in static TLS block".
     _Group("missing_plugin", "in static tls block"),
     _Group(
@@ -35,7 +37,7 @@ _GROUPS = (
         """try increasing the workspace size with | insufficient workspace | workspace is too small
         | not enough workspace | bytes of scratch space, but only | exceeded mem budget | exceeds mem budget
         | myelintargetsetpropertymemorysize called with invalid memory size
-        | sufficient workspace memory to run""",
+        | sufficient workspace memory to run | within workspace limit""",
     ),
     _Group(
         "out_of_memory",
@@ -55,7 +57,8 @@ _GROUPS = (
         | only supported on the target runtime platform | with lean runtime | lean runtime … version compatib
         | old deserialization call on a newer plan | no compatible device was found
         | exported with a different version | different torch-tensorrt abi version
-        | engine plan file is not compatible | safeversionread""",
+        | engine plan file is not compatible | safeversionread | is not available on tensorrt version
+        | tensorrt. … ' has no attribute | module 'tensorrt' has no attribute""",
     ),
     _Group(
         "cuda_error",
@@ -98,6 +101,7 @@ _GROUPS = (
         | cannot write to filestreamwriter | failed to read plan file | reading engine file … failed
         | cannot access … file | opened error | no space left on device | permission denied
         | read-only file system | no such file or directory | filenotfounderror | isadirectoryerror
+        | notadirectoryerror | fileexistserror | permissionerror | disk quota exceeded
         | unable to find … for model instance | can't find engine cache | failed to open text file
         | failed to open binary file | version directory is not present | not found in any model repository
         | could not open … onnx | failed to poll from model repository""",
@@ -105,7 +109,8 @@ _GROUPS = (
     _Group(
         "cuda_error",
         """illegal memory access | cuda initialization failure | cuda driver version is insufficient
-        | cuda driver is a stub | no cuda-capable device | cannot find device id | invalid device ordinal
+        | cuda driver is a stub | no cuda-capable device | cannot find device id
+        | cannot find any available devices | invalid device ordinal
         | failed to query cuda driver | could not initialize cudnn | could not initialize cublas
         | unspecified launch failure | misaligned address | forward compatibility was attempted
         | unsupported toolchain | unable to set device for | cuda runtime ( | cuda driver ( | cuda error
@@ -139,7 +144,7 @@ _GROUPS = (
         | has no shape specified | but input has static dimensions | shapes are incompatible
         | invalid input shape | cannot find input tensor with name | setbindingdimensions | setinputshape
         | allinputdimensionsspecified | allinputshapesspecified | ioptimizationprofile::setdimensions
-        | optimizationprofile.cpp | in profile … does not match network""",
+        | dimensions are required | optimizationprofile.cpp | in profile … does not match network""",
     ),
     _Group(
         "unsupported_operator",
@@ -183,6 +188,7 @@ _GROUPS = (
         | plan.size() >= | size >= sizeof | model_deserialize_failed | invalid_protobuf | decodeerror
         | error parsing text-format | sort the model topologically | input was not registered
         | tensor was not registered | could not find output blob | must be of same type
+        | must have same input types | type mismatch detected | plan.header.size == blobsize
         | number of kernel weights does not match | count of … weights in kernel""",
     ),
     _Group(

@@ -1,78 +1,100 @@
 """DeepStream's nvinfer element."""
 
 import re
+from typing import Literal
+
+from msgspec import structs
 
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
+from trtexporter.dialects.gives import (
+    CACHE_HIT,
+    CACHE_MISS,
+    build,
+    clue,
+    end_line,
+    load,
+    named,
+    start_line,
+    verdict,
+    warning,
+)
 from trtexporter.dialects.names import model_name, precision_in
-from trtexporter.dialects.tensorrt_trouble import read_clue
-from trtexporter.records import events as ev
-from trtexporter.records.events import Stage
+from trtexporter.records.events import (
+    Name,
+    Producer,
+    Stage,
+    Step,
+)
 
-_ENGINE = r" ?(.*?\.(?:engine|plan|trt)|\S+)"
+_ENGINE = r" ?(.*?\.(?:engine|plan|trt)(?![\w/\\])|\S+)"
 _PRECISION_IN_NAME = re.compile(r"_(fp32|fp16|int8)\.engine$")
-_BUILT = ev.EngineBuilt("deepstream", ends=True)
+_ELEMENT = re.compile(r"\[UID (?:= )?(\d{1,9})\]")
 
 
-def _engine(path: str, afterwards: bool = False) -> ev.Described:
+def _engine(path: str, reach: Literal["next", "last"] = "next") -> Name:
     precision = _PRECISION_IN_NAME.search(path)
-    return ev.Described(model_name(path), precision and precision_in(precision[1]), afterwards=afterwards)
+    return named(reach, model=model_name(path), precision=precision and precision_in(precision[1]))
 
 
-def _failed(wording: str, once: bool = False) -> Rule:
-    return Rule(
-        wording, "", lambda m: ev.BuildFailed(wording, cause_of(m.string), once=once), before="ERROR|Error"
-    )
+def _of_element(step: Step, found: Match) -> Step:
+    """Each nvinfer of a pipeline has an engine of its own."""
+    element = _ELEMENT.search(found.string[:1024])
+    return structs.replace(step, key=element and f"element {element[1]}")
+
+
+def _failed(literal: str, *, stutters: bool = True) -> Rule:
+    return Rule(literal, "", verdict(literal, stutters=stutters), before="ERROR|Error")
+
+
+def _saved(found: Match) -> Events:
+    return end_line("deepstream"), _engine(found[1], "last")
 
 
 def _not_saved(found: Match) -> Events:
     # nvinfer goes on with the engine that it has in memory.
-    return _BUILT, _engine(found[1], afterwards=True), ev.Warned("engine_not_saved")
+    return end_line("deepstream"), _engine(found[1], "last"), warning("engine_not_saved")
 
 
 DIALECT = Dialect(
-    producer=ev.Producer("deepstream", claims_plain_lines=True),
+    producer=Producer("deepstream", claims_plain_lines=True),
     prefix=r"gstnvinfer|(?:ERROR|WARNING|INFO): \[TRT\]: ",
     how_to_log_info="set GST_DEBUG=nvinfer:4, and NVDSINFER_LOG_LEVEL=2 for TensorRT's own lines",
     rules=(
-        Rule(
-            "Deserialize engine failed because file path:",
-            _ENGINE,
-            lambda m: (_engine(m[1]), ev.CacheLookup(hit=False)),
-        ),
+        Rule("Deserialize engine failed because file path:", _ENGINE, lambda m: (_engine(m[1]), CACHE_MISS)),
         Rule(
             "Deserialize engine failed from file:",
             _ENGINE,
-            lambda m: (_engine(m[1]), ev.LoadFailed(cause_of(m.string))),
+            lambda m: (_engine(m[1]), load("failed", cause=cause_of(m.string))),
         ),
         Rule(
             "deserialized trt engine from :",
             _ENGINE,
-            lambda m: (_engine(m[1]), ev.EngineLoaded("deepstream")),
+            lambda m: (_engine(m[1]), load("succeeded", message_id="deepstream")),
         ),
-        Rule("Use deserialized engine model", "", ev.CacheLookup(hit=True)),
-        Rule("failed to match config params, trying rebuild", "", ev.CacheLookup(hit=False)),
+        Rule("Use deserialized engine model", "", CACHE_HIT[1]),
+        Rule("Failed to read from model engine file", "", CACHE_MISS),
+        Rule("failed to match config params, trying rebuild", "", CACHE_MISS),
         Rule(
-            "Trying to create engine from model files",
-            "",
-            ev.BuildProgress(Stage.LAUNCH, starts=True),
+            "Trying to create engine from model files", "", lambda m: _of_element(start_line(Stage.LAUNCH), m)
         ),
-        Rule(
-            "serialize cuda engine to file:",
-            f"{_ENGINE} successfully",
-            lambda m: (_BUILT, _engine(m[1], True)),
-        ),
+        Rule("serialize cuda engine to file:", f"{_ENGINE} successfully", _saved),
+        Rule("Storing the serialized cuda engine to file at", _ENGINE, _saved),
         Rule("failed to serialize cude engine to file:", _ENGINE, _not_saved),
-        Rule("]: Load new model:", ".* sucessfully", ev.EngineInUse()),
-        _failed("build engine file failed", once=True),
+        Rule(
+            "]: Load new model:",
+            ".* sucessfully",
+            lambda m: _of_element(build("used", Stage.USE, opens=False), m),
+        ),
+        _failed("build engine file failed", stutters=False),
         _failed("Build engine failed from config file"),
         _failed("failed to build trt engine"),
         _failed("failed to build network"),
         _failed("Failed to create network using custom network creation"),
     ),
     fallbacks=(
-        Rule("nvdsinfer_model_builder.cpp:", "", read_clue, before="^ERROR"),
-        Rule("nvdsinfer_func_utils.cpp:", "", read_clue, before="^ERROR"),
-        Rule("ERROR: Cannot access ", "", read_clue, wakes=False),
+        Rule("nvdsinfer_model_builder.cpp:", "", clue, before="^ERROR"),
+        Rule("nvdsinfer_func_utils.cpp:", "", clue, before="^ERROR"),
+        Rule("ERROR: Cannot access ", "", clue, wakes=False),
     ),
 )

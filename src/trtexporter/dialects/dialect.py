@@ -31,7 +31,7 @@ class Rule(NamedTuple):
     wakes: bool = True
     """False where a stranger could print the same: it counts only once the stream has shown a producer."""
     timeless: bool = False
-    """It gives only figures, so its stamp need not be read."""
+    """It gives only figures or tallies, so its stamp need not be read."""
     early: bool = False
     """It is read even before that, since it only notes a cause for a failure that may follow."""
 
@@ -47,6 +47,8 @@ class Dialect:
     """A pattern for its logger, which tells whose TensorRT's own lines are. It sees every digit as 0."""
     quotes: str = ""
     """A pattern for the beginnings of lines that only repeat an error that is told elsewhere."""
+    amend: Callable[[tuple[Event, ...]], tuple[Event, ...]] | None = None
+    """Where TensorRT's own lines mean something else under its logger."""
     how_to_log_info: str = ""
 
 

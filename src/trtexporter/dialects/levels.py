@@ -1,11 +1,14 @@
-"""A line's level, under any logger."""
+"""What a line's prefix tells, under any logger: its level, and which handler printed it."""
 
 import re
 from typing import Literal
+from zlib import crc32
 
 from trtexporter.records.stamps import find_stamp
 
 Level = Literal["error", "warning", "info", "verbose"]
+Handler = tuple[int, int]
+"""Checksums of the message's wording and of the form of its prefix."""
 
 _LEVEL = re.compile(
     r"\[([EFWIVX])[\]:]"
@@ -13,6 +16,8 @@ _LEVEL = re.compile(
     r"|\[(error|warning|warn|info|verbose|debug)\]"
     r"|(?<!\S)([EFWI])(?:\d{4} \d| \d+ \w+\.cc| tensorflow/)"
 )
+_TAGS = re.compile(r"(?:\W{0,3}(?:\[[A-Za-z -]{1,24}\]|0[0/:., TZ-]{7,40}))*")
+_EXCEPTION = re.compile(r"[a-z](?:Error|Exception): |what\(\): ")
 _BY_INITIAL: dict[str, Level] = {"E": "error", "F": "error", "W": "warning", "I": "info"}
 
 
@@ -20,6 +25,15 @@ def level_in(prefix: str) -> Level | None:
     """The last one named: where loggers are stacked, the inner one knows best."""
     words = _LEVEL.findall(prefix[:400])
     return _BY_INITIAL.get("".join(words[-1])[0].upper(), "verbose") if words else None
+
+
+def handler_of(prefix: str, literal: str) -> Handler | None:
+    """`prefix` has each digit as 0, so stamps and ranks make no difference. An exception has no handler."""
+    if _EXCEPTION.search(prefix + literal):
+        return None
+    end = max((found.end() for found in (*_LEVEL.finditer(prefix), _TAGS.match(prefix)) if found), default=0)
+    form = _LEVEL.sub("", prefix[:end])
+    return crc32(literal.encode()), crc32(f"{bool(end)}{form}".encode())
 
 
 def begins_message(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 _MAX_NAME = 128
 _EXTENSION = re.compile(
-    r"(?:\.(?:onnx|etlt|uff|caffemodel)_b\d+_(?:gpu|dla)\d+_\w+)?"  # DeepStream's name for a model's engine
+    r"(?:\.(?:onnx|etlt|uff|caffemodel)_b\d+_\w+)?"  # DeepStream's name for a model's engine
     r"\.(?:onnx|plan|engine|trt|etlt|uff|caffemodel|prototxt|pb|bin|eng|ts|pt|ep)$",
     re.IGNORECASE,
 )

@@ -1,13 +1,29 @@
-"""ONNX Runtime's TensorRT execution provider."""
+"""ONNX Runtime's TensorRT and TensorRT-RTX execution providers."""
 
 import re
 
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import IGNORED, Dialect, Events, Match, Rule
+from trtexporter.dialects.gives import (
+    CACHE_HIT,
+    CACHE_MISS,
+    build,
+    end_line,
+    fell_back,
+    load,
+    load_failed,
+    named,
+)
 from trtexporter.dialects.names import model_name, precision_in
+from trtexporter.dialects.tensorrt import BUILDER_CREATED
 from trtexporter.dialects.tensorrt_trouble import read_error, read_warning
-from trtexporter.records import events as ev
-from trtexporter.records.events import Authority, Stage
+from trtexporter.records.events import (
+    Event,
+    Producer,
+    Stage,
+    Step,
+    Trouble,
+)
 
 _SUBGRAPH = re.compile(r"TRTKernel_\w{1,200}?_\d{1,20}_\d+")
 _TENSORRT_LOGGER = r"(?:tensorrt|nv)_execution_provider\.h:\d+"
@@ -16,54 +32,63 @@ _TENSORRT_LOGGER = r"(?:tensorrt|nv)_execution_provider\.h:\d+"
 def _build_failed(found: Match) -> Events:
     subgraph = _SUBGRAPH.search(found.string[:4096])
     # An application's repeat of the message has no prefix, so it never looks like a later attempt.
-    wording = "logged" if "[E:onnxruntime" in found.string else "raised"
-    return ev.BuildFailed(wording, cause_of(found.string), subject=subgraph and subgraph[0])
+    message_id = "logged" if "[E:onnxruntime" in found.string else "raised"
+    key = subgraph and subgraph[0]
+    return build("failed", message_id=message_id, cause=cause_of(found.string), key=key, stutters=True)
 
 
-def _load_failed(found: Match) -> Events:
-    return ev.LoadFailed(cause_of(found.string))
+def _retrying(found: Match) -> Events | None:
+    return None if "tensorrt" in found[0].lower() else fell_back("retrying")
 
 
-def _fell_back(found: Match) -> Events | None:
-    return None if "Tensorrt" in found[0] else ev.FellBack("retrying")
+def _while_partitioning(events: tuple[Event, ...]) -> tuple[Event, ...]:
+    """It makes a builder and runs the parser only to learn what TensorRT supports, which fails nothing."""
+
+    def amended(event: Event) -> Event:
+        if isinstance(event, Step) and event.stage == Stage.PARSE and event.cause:
+            return Trouble(event.cause)
+        return Trouble(event.cause) if isinstance(event, Trouble) and event.endangers == "build" else event
+
+    return tuple(amended(event) for event in events if event is not BUILDER_CREATED)
 
 
 DIALECT = Dialect(
-    producer=ev.Producer("onnxruntime", probes=True),
+    producer=Producer("onnxruntime"),
+    amend=_while_partitioning,
     prefix=r":onnxruntime:",
     how_to_log_info="call onnxruntime.set_default_logger_severity(0) and set the provider option "
     "trt_detailed_build_log",
     rules=(
-        Rule(
-            "[TensorRT EP] Model name is ", r"(\S.*)", lambda m: ev.Described(model_name(m[1]), lasting=True)
-        ),
+        Rule("[TensorRT EP] Model name is ", r"(\S.*)", lambda m: named("lasting", model=model_name(m[1]))),
         Rule(
             "[TensorRT EP] ",
             r"((?:FP16|BF16|INT8)(?: and INT8)?) mode is enabled",
-            lambda m: ev.Described(precision=precision_in(m[1]), lasting=True),
+            lambda m: named("lasting", precision=precision_in(m[1])),
         ),
         Rule(
             "[TensorRT EP] Engine will be built",
             "",
-            ev.BuildProgress(Stage.LAUNCH, starts=True, tentative=True),
+            build("hinted", Stage.LAUNCH, "onnxruntime start"),
         ),
         Rule(
             "TensorRT engine build for ",
             r"\S+ took: (\d{1,12})ms",
-            lambda m: ev.EngineBuilt("onnxruntime", int(m[1]) / 1000, Authority.WRAPPER, ends=True),
+            lambda m: end_line("onnxruntime", int(m[1]) / 1000),
         ),
         Rule(
             "[TensorRT EP] Serialized ",
             r"(?:and encrypted )?(?:engine )?\S.*\.engine",
-            (ev.EngineBuilt("serialized", ends=True), ev.CacheLookup(hit=False)),
+            (end_line("serialized"), CACHE_MISS),
         ),
         Rule(
             "DeSerialized ",
             r".*\.engine",
-            (ev.EngineLoaded("cache"), ev.CacheLookup(hit=True)),
+            (load("succeeded", message_id="cache"), *CACHE_HIT),
             "TensorRT EP",
         ),
-        Rule("TensorRT EP could not deserialize engine", "", _load_failed),
+        Rule("TensorRT EP could not deserialize engine", "", load_failed),
+        Rule("NvTensorRTRTX EP failed to deserialize engine", "", load_failed),
+        Rule("Failed to create serialized engine for fused node", "", _build_failed),
         # Inference errors, which TensorRT has logged already
         Rule(
             "TensorRT EP ",
@@ -74,16 +99,18 @@ DIALECT = Dialect(
         Rule("TensorRT input", ": .* has no shape specified", _build_failed),
         Rule("Exception during initialization: ", ".*tensorrt_execution_provider", _build_failed),
         Rule("Non-zero status code returned while running TRTKernel", "", _build_failed),
-        Rule("No graph will run on TensorRT exec", "", ev.FellBack("no graph")),
-        Rule("Please install TensorRT libraries", "", ev.FellBack("libraries")),
-        Rule("Failed to create TensorrtExecutionProvider", "", ev.FellBack("provider")),
+        Rule("No graph will run on TensorRT exec", "", fell_back("no graph")),
+        Rule("Please install TensorRT libraries", "", fell_back("libraries")),
+        Rule("Failed to create TensorrtExecutionProvider", "", fell_back("provider")),
         Rule(
-            "onnxruntime_providers_tensorrt.", "", ev.FellBack("library"), "Failed to load|LoadLibrary failed"
+            "onnxruntime_providers_tensorrt.", "", fell_back("library"), "Failed to load|LoadLibrary failed"
         ),
-        Rule("TensorrtExecutionProvider", "' is not in available", ev.FellBack("unavailable")),
-        Rule(" when using [", ".{0,200}TensorrtExecutionProvider", IGNORED),
-        Rule("Falling back to [", r"[^\]]*\] and retrying", _fell_back, wakes=False),
+        Rule("TensorrtExecutionProvider", "' is not in available", fell_back("unavailable")),
+        Rule("NvTensorRTRTXExecutionProvider", "' is not in available", fell_back("unavailable")),
+        Rule(" when using [", ".{0,200}(?:Tensorrt|NvTensorRTRTX)ExecutionProvider", IGNORED),
+        Rule("Falling back to [", r"[^\]]*\] and retrying", _retrying, wakes=False),
         Rule("[TensorRT EP] ", "", IGNORED),
+        Rule("[NvTensorRTRTX EP] ", "", IGNORED),
     ),
     fallbacks=(
         Rule("  ERROR] ", "", read_error, _TENSORRT_LOGGER),

@@ -4,69 +4,94 @@ import re
 
 from trtexporter.dialects.causes import cause_of, unexplained
 from trtexporter.dialects.dialect import NUMBER, Dialect, Events, Match, Rule
+from trtexporter.dialects.gives import (
+    TURNED,
+    build,
+    end_line,
+    load_failed,
+    named,
+    start_line,
+)
 from trtexporter.dialects.names import model_name, precision_in, precision_of
-from trtexporter.records import events as ev
-from trtexporter.records.events import Authority, Stage
+from trtexporter.records.events import (
+    Cause,
+    Producer,
+    Stage,
+)
 
 _CRITICAL = r"\[!\] +$|PolygraphyException: $"
+_SAVING = build("noted", Stage.SAVE, opens=False)
 
 
 def _command(found: Match) -> Events:
-    return ev.ProgramBoundary(), ev.Described(model_name(found[1] or ""), lasting=True)
+    return TURNED, named("lasting", model=model_name(found[1] or ""))
 
 
-def _invalid_engine(found: Match) -> Events:
-    logged = "[!]" in found.string
-    return ev.BuildFailed("logged" if logged else "raised", unexplained(found.string), once=logged)
+def _verdict(found: Match, cause: Cause) -> Events:
+    """It is logged once for each build, and a traceback may repeat it."""
+    return build("failed", message_id="polygraphy" if "[!]" in found.string else "", cause=cause)
 
 
-def _parse_failed(found: Match) -> Events:
-    logged = "[!]" in found.string
-    return ev.BuildFailed("logged" if logged else "raised", cause_of(found.string), once=logged)
+def _refused(found: Match) -> Events:
+    return _verdict(found, cause_of(found.string))
 
 
 def _switches(found: Match) -> Events:
-    return ev.Described(precision=precision_of(re.findall(r"\b(\w+): true", found.string.lower())))
+    return named(precision=precision_of(re.findall(r"\b(\w+): true", found.string.lower())))
 
 
 DIALECT = Dialect(
-    producer=ev.Producer("polygraphy", claims_plain_lines=True),
+    producer=Producer("polygraphy", claims_plain_lines=True),
     how_to_log_info="pass -v, which lets TensorRT's INFO lines through",
     rules=(
         Rule("RUNNING | Command: ", r"(?:.*? (\S+\.(?:onnx|engine|plan|trt))(?:[ ?]|$))?", _command),
-        Rule("PASSED | Runtime: ", "", ev.ProgramBoundary()),
-        Rule("FAILED | Runtime: ", "", ev.ProgramBoundary()),
+        Rule("PASSED | Runtime: ", "", TURNED),
+        Rule("FAILED | Runtime: ", "", TURNED),
         Rule(
             "Building engine with configuration",
             "",
-            ev.BuildProgress(Stage.BUILD, "graph_optimization", starts=True),
+            start_line(Stage.START, "graph_optimization"),
         ),
         Rule(
             "Flags  ",
             r" *\| (\[[A-Z\d_, ]*\])",
-            lambda m: ev.Described(precision=precision_in(m[1])),
+            lambda m: named(precision=precision_in(m[1])),
             wakes=False,
         ),
         Rule("| TF32: ", "(?:True|False), FP16", _switches),
         Rule(
             "Finished engine building in ",
             f"{NUMBER} sec",
-            lambda m: ev.EngineBuilt("polygraphy", float(m[1]), Authority.WRAPPER, ends=True),
+            lambda m: end_line("polygraphy end", float(m[1])),
         ),
         Rule(
             "[I] Saving engine to ",
             r"(\S.*)",
-            lambda m: ev.Described(model_name(m[1]), afterwards=True),
+            lambda m: (_SAVING, named("last", model=model_name(m[1]))),
             wakes=False,
         ),
-        Rule("[I] Loading bytes from ", r"(\S.*)", lambda m: ev.Described(model_name(m[1])), wakes=False),
-        Rule("Invalid Engine. Please ensure the engine was built", "", _invalid_engine, _CRITICAL),
-        Rule("Could not parse ONNX correctly", "", _parse_failed, _CRITICAL),
-        Rule("Failed to parse ONNX model. Does the model", "", _parse_failed, _CRITICAL),
+        Rule("[I] Loading bytes from ", r"(\S.*)", lambda m: named(model=model_name(m[1])), wakes=False),
+        Rule("Loading tactic timing cache from ", "", build("hinted")),
+        # `convert` says nothing of saving, unless it fails.
+        Rule(", in save_engine", "(?:_bytes)?$", _SAVING, before="polygraphy", wakes=False),
+        Rule(
+            " is not available on TensorRT version",
+            "",
+            _refused,
+            r"(?:\[!\]|PolygraphyException:) .* in CreateConfig\w*$",
+        ),
+        Rule(
+            "Invalid Engine. Please ensure the engine was built",
+            "",
+            lambda m: _verdict(m, unexplained(m.string)),
+            _CRITICAL,
+        ),
+        Rule("Could not parse ONNX correctly", "", _refused, _CRITICAL),
+        Rule("Failed to parse ONNX model. Does the model", "", _refused, _CRITICAL),
         Rule(
             "Could not deserialize engine. See log",
             "",
-            lambda m: ev.LoadFailed(unexplained(m.string)),
+            load_failed,
             _CRITICAL,
         ),
     ),

@@ -4,29 +4,62 @@ import re
 
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import IGNORED, Dialect, Events, Match, Rule, excerpt
+from trtexporter.dialects.gives import build
 from trtexporter.dialects.levels import level_in
-from trtexporter.records import events as ev
-from trtexporter.records.events import Cause, Weight
+from trtexporter.records.events import Cause, Lifetime, Stage, Trouble, Weight
 
-# By itself, or as bash reports a job: `run.sh: line 3:  41 Killed  trtexec …`, `[1]+  Killed  …`
-_AS_A_SHELL_SAYS = r"^\s*$|line \d+: +\d+ +$|^\[\d+\][-+]? +(?:\d+ +)?$|^zsh: $"
+# A job in a script: `run.sh: line 3:  41 Killed  trtexec …`, with "line 3" in any language.
+_JOB = "(?:(?:line|Zeile|línea|ligne|linha|줄|строка) \\d+ ?|\\d [行列])[:\uff1a] *\\d+ +$"
+# By itself, behind BuildKit's step and time, or as a job.
+_AS_A_SHELL_SAYS = rf"^\s*$|^(?:#\d+ )?\d+\.\d+ $|{_JOB}|^\[\d+\][-+]? +(?:\d+ +)?$|^zsh: $"
+# The C library's names for SIGSEGV, SIGKILL, SIGABRT, SIGBUS, SIGILL and SIGFPE.
+_SIGNAL_NAMES = {
+    "en": "Killed|Aborted|Bus error|Illegal instruction|Floating point exception",
+    "de": "Speicherzugriffsfehler|Getötet|Abgebrochen|Bus-Zugriffsfehler|Ungültiger Maschinenbefehl"
+    "|Gleitkomma-Ausnahme",
+    "es": "Violación de segmento|Terminado (killed)|Abortado|Error del bus|Instrucción ilegal"
+    "|Excepción de coma flotante",
+    "fr": "Erreur de segmentation|Processus arrêté|Abandon|Erreur du bus|Instruction non permise"
+    "|Exception en point flottant",
+    "ja": "セグメンテーション違反|強制終了|中止|バスエラー|浮動小数点例外",
+    "ko": "세그멘테이션 오류|죽었음|중지됨|버스 오류|명령어가 잘못됨|부동 소수점 예외",
+    "pt": "Falha de segmentação|Falta de segmentação|Morto|Erro no barramento|Erro de bus|Instrução ilegal"
+    "|Exceção de ponto flutuante|Excepção de vírgula flutuante",
+    "ru": "Ошибка сегментирования|Убито|Аварийный останов|Ошибка шины|Недопустимая инструкция"
+    "|Исключение в операции с плавающей точкой",  # noqa: RUF001
+    "zh": "段错误|已杀死|已放弃|总线错误|非法指令|浮点数例外"
+    "|程式記憶體區段錯誤|強制結束|匯流排錯誤|無效指令|浮點數例外",
+}
+# The end of the line, "(core dumped)" in any language, or the job's command.
+_AFTER_SIGNAL_NAME = r"(?::? \d+)?\s*$| ?[(\uff08][^()]{4,40}[)\uff09](?:\s|$|(?<=\uff09))|\s{2}"
 _FATAL_SIGNALS = "(?:4|6|7|8|9|11)"
-_FATAL_NAMES = "SIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)"
-_EXCEPTION_NAME = r"(?:^|[\]:] ?)\s*[\w.]{0,200}$"
+_FATAL_NAMES = "(?:SEGV|ABRT|BUS|ILL|FPE|KILL)"
+_FATAL_EXIT = r"13[2-79]\b"
+_EXCEPTION_NAME = r"(?:^|[\]:] ?|^#\d+ [\d.]+ )\s*[\w.]{0,200}$"
 _TENSORRT_SOURCE = re.compile("(?i)myelin|nvinfer1::(?:builder|rt)::|/cask")
 
 
-def crash(evidence: str) -> ev.Crashed:
-    return ev.Crashed(Cause("crashed", Weight.CRASH, excerpt(evidence)))
+def crash(evidence: str) -> Lifetime:
+    return Lifetime("died", cause=Cause("crashed", Weight.CRASH, excerpt(evidence)))
 
 
 def _crashed(found: Match) -> Events:
     return crash(found.string)
 
 
+def _out_of_memory(found: Match, known_as: str | None = None) -> Events:
+    cause = Cause("out_of_memory", Weight.SPECIFIC, excerpt(found.string))
+    return Lifetime("died", cause=cause, known_as=known_as)
+
+
+def _unit_killed(found: Match) -> Events | None:
+    unit = re.search(r"(?<!\S)(\S{1,255})\.service: Main", found.string[:1024])
+    return unit and Lifetime("died", cause=crash(found.string).cause, known_as=unit[1])
+
+
 def _c_assertion(found: Match) -> Events:
     if _TENSORRT_SOURCE.search(found.string):
-        return ev.Crashed(Cause("internal_error", Weight.ASSERTION, excerpt(found.string)))
+        return Lifetime("died", cause=Cause("internal_error", Weight.ASSERTION, excerpt(found.string)))
     return crash(found.string)
 
 
@@ -34,7 +67,7 @@ def _raised(found: Match) -> Events | None:
     if level_in(found.string[: found.start()]) not in (None, "error"):
         return None
     # What an exception says is often only an effect of the failure.
-    return ev.Raised(cause_of(found.string, Weight.AFTERMATH))
+    return build("raised", cause=cause_of(found.string, Weight.AFTERMATH), opens=False)
 
 
 def _death(literal: str, after: str = "", before: str = "") -> Rule:
@@ -43,37 +76,75 @@ def _death(literal: str, after: str = "", before: str = "") -> Rule:
 
 CRASHES = Dialect(
     rules=(
-        _death("Segmentation fault", before="(?<![a-z] )$"),
+        # Those that know that memory ran out
+        Rule("Killed process ", r"(\d{1,10}) \(", lambda m: _out_of_memory(m, m[1]), wakes=False, early=True),
+        Rule("error: Detected ", r"\d+ oom[-_]kill event", _out_of_memory, wakes=False),
+        Rule(": Out Of Memory", "$", _out_of_memory, "srun: error: ", wakes=False),
+        Rule("terminated (OOMKilled)", "", _out_of_memory, wakes=False),
+        Rule("ERROR: Job failed", ".{0,200}OOMKilled", _out_of_memory, wakes=False),
+        # Shells
+        _death("Segmentation fault", before=r"(?<![a-z] )$"),
         _death("segmentation fault", before=_AS_A_SHELL_SAYS),
         _death("(core dumped)"),
         *(
-            _death(word, r"(?::? \d+)?\s*$|\s{2}", _AS_A_SHELL_SAYS)
-            for word in ("Killed", "Aborted", "Bus error", "Illegal instruction", "Floating point exception")
+            _death(name, _AFTER_SIGNAL_NAME, _AS_A_SHELL_SAYS)
+            for names in _SIGNAL_NAMES.values()
+            for name in names.split("|")
         ),
-        _death("Killed ", before=r"line \d+: +\d+ +$"),
+        *(_death(name, before=_JOB) for name in ("Killed ", "Aborted ")),
         # The shell's word lands on the end of a line that was half flushed.
         _death("Killed", "$", before=r"\[TRT\] "),
-        _death("Aborted ", before=r"line \d+: +\d+ +$"),
+        # Runtimes
         _death("terminate called ", "after throwing|without an active|recursively"),
         _death("Fatal Python error: "),
-        _death("received signal ", _FATAL_NAMES),
-        _death("Signals.", _FATAL_NAMES, before="died with <$"),
+        _death("received signal SIG", _FATAL_NAMES),
+        _death("Signals.SIG", _FATAL_NAMES, before="died with <$"),
         _death("Signal (", rf"{_FATAL_SIGNALS}\) received"),
+        _death("BrokenProcessPool: "),
+        Rule(": Assertion `", ".*' failed", _c_assertion, wakes=False),
+        # Runners: mpirun, ROS, compose, make, kubectl, BuildKit, Docker, Slurm, GitHub, GitLab and systemd
         _death("] Signal: ", "Aborted|Bus error|Illegal|Floating"),
         _death("exited on signal ", rf"{_FATAL_SIGNALS}\b"),
         _death("process has died [pid ", rf"\d+, exit code -{_FATAL_SIGNALS}\b"),
-        _death("exited with code 13", r"[2-79]\b", before="^$"),
-        _death("BrokenProcessPool: "),
-        Rule(": Assertion `", ".*' failed", _c_assertion, wakes=False),
+        _death("exited with code ", _FATAL_EXIT, before=r"^$|^[\w.-]{1,128} $"),
+        _death(
+            ": *** [",
+            rf".{{1,400}}\] (?:\S{{1,12}} {_FATAL_EXIT}|Killed|Aborted|Bus error)",
+            r"make(?:\[\d+\])?$",
+        ),
+        _death("command terminated with exit code ", _FATAL_EXIT),
+        _death("did not complete successfully: ", f"(?:exit code: {_FATAL_EXIT}|cannot allocate memory)"),
+        _death("returned a non-zero code: ", _FATAL_EXIT),
+        _death(
+            "srun: error: ",
+            rf"\S+ tasks? \S+ (?:Killed|Aborted|Bus error|Exited with exit code {_FATAL_EXIT})",
+        ),
+        _death("Process completed with exit code ", _FATAL_EXIT),
+        _death("ERROR: Job failed", f".{{0,200}}exit (?:code|status) {_FATAL_EXIT}"),
+        Rule(
+            "Main process exited, code=",
+            rf"\w+, status={_FATAL_SIGNALS}/",
+            _unit_killed,
+            wakes=False,
+            early=True,
+        ),
     ),
 )
 
 EXCEPTIONS = Dialect(
     rules=(
-        Rule("what(): ", "", lambda m: ev.Clue(cause_of(m.string, Weight.AFTERMATH)), wakes=False),
+        Rule("what(): ", "", lambda m: Trouble(cause_of(m.string, Weight.AFTERMATH)), wakes=False),
         # Ends the lines that are read as part of an error: the source code in a traceback explains nothing.
         Rule("Traceback (most recent call last)", "", IGNORED, wakes=False),
-        Rule("KeyboardInterrupt", "$", ev.Interrupted(), _EXCEPTION_NAME, wakes=False),
+        # A traceback's source line: the exception that follows came from writing a file.
+        Rule(
+            " open(",
+            r".{0,200}, ?['\"]wb['\"]",
+            build("noted", Stage.SAVE, opens=False),
+            before=r"^ {3,}\w|^ {3}$",
+            wakes=False,
+        ),
+        Rule("KeyboardInterrupt", "$", Lifetime("ended"), _EXCEPTION_NAME, wakes=False),
         Rule("AssertionError", "$", _raised, _EXCEPTION_NAME, wakes=False),
         Rule("MemoryError", "$", _raised, _EXCEPTION_NAME, wakes=False),
         *(

@@ -5,7 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
+from trtexporter.dialects.levels import Handler, handler_of
 from trtexporter.records.events import Event, Producer
 from trtexporter.records.stamps import Place, Stamp, locate_stamp, read_stamp
 
@@ -17,8 +20,17 @@ _MAX_PREFIX = 400
 _MAX_CACHED_BYTES = 512
 _NONZERO_DIGIT = re.compile("[1-9]")
 
-Reading = tuple[tuple[Event, ...], Producer | None, Stamp | None, bool]
-"""A line's events; its producer, if the line tells; its stamp; and whether it shows a known producer."""
+
+class Reading(Struct, gc=False):
+    events: tuple[Event, ...]
+    producer: Producer | None
+    """Where the line tells."""
+    stamp: Stamp | None
+    wakes: bool
+    """It shows a known producer."""
+    handler: Handler | None = None
+    message_at: int = 0
+    """From here on, the line is the same whichever handler printed it."""
 
 
 class _Candidate(NamedTuple):
@@ -30,6 +42,7 @@ class _Candidate(NamedTuple):
     producer: Producer | None
     stamp_at: Place | None
     wakes: bool
+    handler: Handler | None
 
 
 class Rulebook:
@@ -38,10 +51,11 @@ class Rulebook:
         ranked += [(rule, dialect.producer) for dialect in dialects for rule in dialect.fallbacks]
         by_literal: dict[str, list[tuple[int, Rule, Producer | None]]] = {}
         for rank, (rule, producer) in enumerate(ranked):
-            by_literal.setdefault(rule.literal[-_SEARCHED_BYTES:], []).append((rank, rule, producer))
+            searched = rule.literal.encode()[-_SEARCHED_BYTES:].decode(errors="ignore")
+            by_literal.setdefault(searched, []).append((rank, rule, producer))
         self.literals = list(by_literal)
         self._rules = dict(enumerate(by_literal.values()))
-        self._prefixes = [(dialect.prefix, dialect.producer) for dialect in dialects if dialect.prefix]
+        self._prefixes = [dialect for dialect in dialects if dialect.prefix]
         self._quotes = "|".join(
             [_OUR_OWN_QUOTES, *(dialect.quotes for dialect in dialects if dialect.quotes)]
         )
@@ -56,18 +70,19 @@ class Rulebook:
         Until a stream is awake, only the rules that show a producer apply, and the early ones.
         """
         find = self._cached_candidates if len(shape) < _MAX_CACHED_BYTES else self._candidates
-        for match_after, position, gives, producer, stamp_at, wakes in find(
+        for match_after, position, gives, producer, stamp_at, wakes, handler in find(
             shape, numbers, awake, header and _NONZERO_DIGIT.sub("0", header)
         ):
             if (found := match_after(text, position)) and (events := gives(found)) is not None:
                 stamp = stamp_at and read_stamp(text, stamp_at)
-                return ((events,) if isinstance(events, Event) else events), producer, stamp, wakes
+                events = (events,) if isinstance(events, Event) else events
+                return Reading(events, producer, stamp, wakes, handler, position)
         return None
 
     def _candidates(
         self, shape: bytes, numbers: tuple[int, ...], awake: bool, header: str
     ) -> list[_Candidate]:
-        text, candidates = shape.decode(errors="replace"), []
+        text, candidates = shape.decode("utf-8", "replace"), []
         for _, rule, owner in sorted(entry for number in numbers for entry in self._rules.get(number, ())):
             start = text.find(_NONZERO_DIGIT.sub("0", rule.literal))
             if start < 0 or not (awake or rule.wakes or rule.early):
@@ -84,20 +99,29 @@ class Rulebook:
                 _Candidate(
                     re.compile(rule.after, re.ASCII).match,
                     start + len(rule.literal),
-                    _as_function(() if is_quote else rule.gives),
-                    owner if is_owned else logger,
+                    _as_function(() if is_quote else rule.gives, logger if owner is None else None),
+                    owner if is_owned else logger.producer if logger else None,
                     None if rule.timeless else locate_stamp(prefix),
                     rule.wakes,
+                    handler_of(header + prefix, rule.literal),
                 )
             )
         return candidates
 
-    def _read_logger(self, prefix: str) -> tuple[bool, Producer | None]:
-        producer = next(
-            (producer for pattern, producer in self._prefixes if re.search(pattern, prefix)), None
-        )
-        return bool(re.search(self._quotes, prefix)), producer
+    def _read_logger(self, prefix: str) -> tuple[bool, Dialect | None]:
+        logger = next((dialect for dialect in self._prefixes if re.search(dialect.prefix, prefix)), None)
+        return bool(re.search(self._quotes, prefix)), logger
 
 
-def _as_function(gives: Events | Callable[[Match], Events | None]) -> Callable[[Match], Events | None]:
-    return gives if callable(gives) else lambda _found: gives
+def _as_function(
+    gives: Events | Callable[[Match], Events | None], logger: Dialect | None
+) -> Callable[[Match], Events | None]:
+    read = gives if callable(gives) else lambda _found: gives
+    if not (amend := logger and logger.amend):
+        return read
+
+    def amended(found: Match) -> Events | None:
+        events = read(found)
+        return events and amend((events,) if isinstance(events, Event) else events)
+
+    return amended

@@ -1,56 +1,84 @@
 """What TensorRT itself says of builds, loads and memory, under any application's logger."""
 
-from typing import Literal
-
 from trtexporter.dialects.causes import unexplained
 from trtexporter.dialects.dialect import MIB, NUMBER, Dialect, Events, Match, Rule, excerpt
+from trtexporter.dialects.gives import TURNED, build, load, named, phase_took
 from trtexporter.dialects.names import model_name
-from trtexporter.records import events as ev
-from trtexporter.records.events import Authority, Stage
+from trtexporter.records.events import Cause, Event, Figure, Stage, Step, Trouble, Weight
 
-_TACTICS = ev.BuildProgress(Stage.TACTICS, "tactic_selection")
-_OPTIMIZING = ev.BuildProgress(Stage.OPTIMIZE, lags=True)
+BUILDER_CREATED = build("hinted", Stage.NONE)
+CONTEXT_CREATED = build("implied", Stage.USE, opens=False), load("implied", opens=False)
+
+# Every version that has a timing cache also ends each call with its peak memory, after the last pass.
+_TACTICS = build("progressed", Stage.OPTIMIZE, "tactics", until=Stage.RETURN, phase="tactic_selection")
+_OPTIMIZING = build("progressed", Stage.OPTIMIZE)
+_CALIBRATING = build("resumed", Stage.START, phase="calibration")
+_RETURNING = build("noted", Stage.RETURN)
+_LOADING = load("progressed", Stage.LAUNCH, "size")
 _NOW = rf": CPU [-+]\d+, GPU [-+]\d+, now: CPU {NUMBER}, GPU {NUMBER} \(Mi?B\)"
 _SNAPSHOT = rf": CPU {NUMBER} Mi?B, GPU {NUMBER} Mi?B"
-_IMPLIED_BY_MEMORY_LINE: dict[str, ev.Event] = {
-    "Init builder kernel library": ev.BuilderCreated(),
-    "TensorRT-managed allocation in building engine": ev.EngineBuilt("allocation"),
-    "TensorRT-managed allocation in engine deserialization": ev.EngineLoaded("allocation"),
-    "TensorRT-managed allocation in IExecutionContext creation": ev.ContextCreated(),
-    "End constructing builder kernel library": ev.BuilderCreated(),
-    "Builder begin": ev.BuildProgress(Stage.OPTIMIZE, "graph_optimization", repeats=True),
-    "ExecutionContext creation end": ev.ContextCreated(),
+_IMPLIED_BY_MEMORY_LINE: dict[str, tuple[Step, ...]] = {
+    "Init builder kernel library": (BUILDER_CREATED,),
+    "End constructing builder kernel library": (BUILDER_CREATED,),
+    "Builder begin": (build("progressed", Stage.OPTIMIZE, phase="graph_optimization"),),
+    "TensorRT-managed allocation in building engine": (build("produced", Stage.RETURN, "allocation"),),
+    "TensorRT-managed allocation in engine deserialization": (load("succeeded", message_id="allocation"),),
+    "TensorRT-managed allocation in IExecutionContext creation": CONTEXT_CREATED,
+    "ExecutionContext creation end": CONTEXT_CREATED,
 }
 
 
 def _memory(found: Match) -> Events:
     what, cpu, gpu = found.groups()
-    use = ev.MemoryUse(what.startswith("TensorRT-managed"), float(cpu), float(gpu))
-    implied = _IMPLIED_BY_MEMORY_LINE.get(what)
-    return (implied, use) if implied else use
+    is_managed = what.startswith("TensorRT-managed")
+    return (
+        *_IMPLIED_BY_MEMORY_LINE.get(what, ()),
+        Figure(None, "gpu_mem_mib", float(gpu), "managed" if is_managed else "device"),
+        Figure(None, "cpu_mem_mib", float(cpu), "managed" if is_managed else "process"),
+    )
+
+
+def _count(literal: str, after: str, name: str, detail: str) -> Rule:
+    return Rule(literal, after, lambda m: Figure("build", name, int(m[1]), detail), timeless=True)
 
 
 def _engine_memory(literal: str, kind: str) -> Rule:
-    return Rule(literal, r" Memory: (\d{1,15})\b", lambda m: ev.EngineMemory(kind, int(m[1])), timeless=True)
+    return _count(literal, r" Memory: (\d{1,15})\b", "engine_memory_bytes", kind)
 
 
-def _phase(literal: str, phase: str, *implied: ev.Event) -> Rule:
-    return Rule(literal, f"{NUMBER} sec", lambda m: (*implied, ev.PhaseTimed(phase, float(m[1]))))
+def _phase(literal: str, phase: str, *implied: Event) -> Rule:
+    return Rule(literal, f"{NUMBER} sec", lambda m: (*implied, phase_took(phase, float(m[1]))))
 
 
-def _sparse_list(literal: str, state: Literal["eligible", "chosen"]) -> Rule:
-    return Rule(literal, r"\s*(.*)", lambda m: ev.SparseLayers(state, len(m[1].split(", ")) if m[1] else 0))
+def _sparse_list(literal: str, state: str) -> Rule:
+    return Rule(
+        literal,
+        r"\s*(.*)",
+        lambda m: Figure("build", "sparse_layers", len(m[1].split(", ")) if m[1] else 0, state),
+    )
 
 
 def _parsing(found: Match) -> Events:
     # Tools also parse a model only to inspect it.
-    return ev.BuildProgress(Stage.PARSE, "parse", repeats=True, tentative=True), ev.Described(
-        model_name(found[1])
-    )
+    return build("hinted", Stage.PARSE, phase="parse"), named(model=model_name(found[1]))
+
+
+def _loading(found: Match) -> Events:
+    # A tool loads the engine that it has just built, and may state its size nowhere else.
+    size = int(float(found[1]) * MIB)
+    return (_LOADING, Figure("build", "engine_bytes", size, keep="first")) if size else _LOADING
+
+
+def _deserialized(found: Match) -> Events:
+    return load("succeeded", message_id="timed", seconds=float(found[1]) / 1e6)
 
 
 def _sample_failed(found: Match) -> Events:
-    return ev.BuildFailed("banner", unexplained(found.string), needs_build=True), ev.ProgramBoundary()
+    return build("failed", cause=unexplained(found.string), opens=False), TURNED
+
+
+def _no_builder(found: Match) -> Events:
+    return build("raised", cause=Cause("cuda_error", Weight.AFTERMATH, excerpt(found.string)), opens=False)
 
 
 DIALECT = Dialect(
@@ -65,14 +93,14 @@ DIALECT = Dialect(
         Rule("- Layers Running on GPU -", "", _OPTIMIZING),
         _phase("Graph optimization time: ", "graph_optimization", _OPTIMIZING),
         _phase("Graph construction and optimization completed in ", "graph_optimization", _OPTIMIZING),
-        Rule("Local timing cache in use", "", (_TACTICS, ev.TimingCache("local"))),
-        Rule("Global timing cache in use", "", (_TACTICS, ev.TimingCache("global"))),
+        Rule("Local timing cache in use", "", (_TACTICS, Figure("build", "timing_cache", "local"))),
+        Rule("Global timing cache in use", "", (_TACTICS, Figure("build", "timing_cache", "global"))),
         Rule("Timing cache disabled. Turning it on", "", _TACTICS),
-        Rule("Starting Calibration", r"(?:\.| with batch size)", ev.Calibrating()),
-        Rule("Calibrated batch ", r"\d+ in ", ev.Calibrating()),
-        _phase("Calibration completed in ", "calibration", ev.Calibrating()),
+        Rule("Starting Calibration", r"(?:\.| with batch size)", _CALIBRATING),
+        Rule("Calibrated batch ", r"\d+ in ", _CALIBRATING),
+        _phase("Calibration completed in ", "calibration", _CALIBRATING),
         _phase("Formats and tactics selection completed in ", "tactic_selection"),
-        Rule(" output network tensors", "", ev.BuildProgress(Stage.ASSEMBLE, repeats=True)),
+        Rule(" output network tensors", "", build("progressed", Stage.ASSEMBLE)),
         # What it made
         _engine_memory("Total Host Persistent", "host_persistent"),
         _engine_memory("Total Device Persistent", "device_persistent"),
@@ -82,37 +110,29 @@ DIALECT = Dialect(
         _engine_memory("Total Weights", "weights"),
         _sparse_list("(Sparsity) Layers eligible for sparse math:", "eligible"),
         _sparse_list("(Sparsity) TRT inference plan picked sparse implementation for layers:", "chosen"),
-        Rule("(Sparsity) Found ", r"(\d{1,9}) layer", lambda m: ev.SparseLayers("eligible", int(m[1]))),
-        Rule("(Sparsity) Chose ", r"(\d{1,9}) layer", lambda m: ev.SparseLayers("chosen", int(m[1]))),
+        _count("(Sparsity) Found ", r"(\d{1,9}) layer", "sparse_layers", "eligible"),
+        _count("(Sparsity) Chose ", r"(\d{1,9}) layer", "sparse_layers", "chosen"),
         Rule(
             "Peak memory usage of TRT CPU",
             rf"/GPU memory allocators: CPU \d+ Mi?B, GPU {NUMBER} Mi?B",
-            lambda m: ev.PeakMemory(float(m[1])),
-            timeless=True,
+            lambda m: (_RETURNING, Figure("build", "peak_gpu_mib", float(m[1]), keep="max")),
         ),
         Rule(
             "Engine generation completed in ",
             f"{NUMBER} sec",
-            lambda m: ev.EngineBuilt("generation", float(m[1]), Authority.TENSORRT),
+            lambda m: build("produced", message_id="generation", seconds=float(m[1]), timer="builder"),
         ),
-        Rule("Current optimization profile is: ", r"\d", ev.ContextCreated()),
+        Rule("Current optimization profile is: ", r"\d", CONTEXT_CREATED),
         # Loads
-        Rule("Loaded engine size: ", f"{NUMBER} Mi?B", lambda m: ev.LoadStarted(int(float(m[1]) * MIB))),
-        *(
-            Rule(literal, f"{NUMBER} microsec", lambda m: ev.EngineLoaded("timed", float(m[1]) / 1e6))
-            for literal in ("Deserialization required ", "Deserialize required ")
-        ),
+        Rule("Loaded engine size: ", f"{NUMBER} Mi?B", _loading),
+        Rule("Deserialization required ", f"{NUMBER} microsec", _deserialized),
+        Rule("Deserialize required ", f"{NUMBER} microsec", _deserialized),
         # The banners of NVIDIA's samples, which many applications copy
         Rule("FAILED TensorRT.", "", _sample_failed, before="&&&& $"),
-        Rule("RUNNING TensorRT.", "", ev.ProgramBoundary(), before="&&&& $"),
-        Rule("PASSED TensorRT.", "", ev.ProgramBoundary(), before="&&&& $"),
+        Rule("RUNNING TensorRT.", "", TURNED, before="&&&& $"),
+        Rule("PASSED TensorRT.", "", TURNED, before="&&&& $"),
         # Python dies here when CUDA does not start, which old versions log only as a warning.
-        Rule("trt.Builder(", "", ev.Clue(unexplained(""), building=True), wakes=False),
-        Rule(
-            "factory function returned nullptr",
-            "",
-            lambda m: ev.Raised(ev.Cause("cuda_error", ev.Weight.AFTERMATH, excerpt(m.string))),
-            wakes=False,
-        ),
+        Rule("trt.Builder(", "", Trouble(unexplained(""), endangers="build"), wakes=False),
+        Rule("factory function returned nullptr", "", _no_builder, wakes=False),
     ),
 )

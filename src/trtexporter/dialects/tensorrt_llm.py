@@ -1,4 +1,4 @@
-"""TensorRT-LLM, and NIM 1.x, which builds through it."""
+"""TensorRT-LLM, which builds engines up to version 1.2, and NIM 1.x, which builds through it."""
 
 import re
 
@@ -13,10 +13,22 @@ from trtexporter.dialects.dialect import (
     Rule,
     elapsed_seconds,
 )
+from trtexporter.dialects.gives import (
+    TURNED,
+    build,
+    clue,
+    end_line,
+    load_failed,
+    named,
+    start_line,
+    verdict,
+)
 from trtexporter.dialects.names import model_name, precision_in, triton_model
-from trtexporter.dialects.tensorrt_trouble import read_clue
-from trtexporter.records import events as ev
-from trtexporter.records.events import Authority, Stage
+from trtexporter.records.events import (
+    Figure,
+    Producer,
+    Stage,
+)
 
 _UNITS = {"GiB": 2**30, "MiB": 2**20, "GB": 2**30, "MB": 2**20}
 _RANK_SUFFIX = re.compile(r"(?:_tp\d+)?(?:_pp\d+)?_rank\d+$")
@@ -28,21 +40,25 @@ def _engine_name(path: str) -> str | None:
 
 
 def _started(found: Match) -> Events:
-    start = ev.BuildProgress(Stage.BUILD, "graph_optimization", starts=True)
-    return start, ev.Described(_engine_name(found[1]))
+    return start_line(Stage.START, "graph_optimization"), named(model=_engine_name(found[1]))
 
 
-def _failed(found: Match) -> Events:
-    return ev.BuildFailed("verdict", unexplained(found.string))
+def _saving(found: Match) -> Events:
+    # An engine of many gigabytes takes minutes to write, and the disk may fill at the very end.
+    return build("noted", Stage.SAVE, wait=600, opens=False), named("last", model=_engine_name(found[1]))
 
 
-def _kv_cache(found: Match) -> Events:
-    return ev.KvCache(round(float(found[1]) * _UNITS[found[2]]), int(found[3]))
+def _kv_cache(size_bytes: float | None = None, tokens: str | None = None) -> Events:
+    figures = {"kv_cache_bytes": size_bytes and round(size_bytes), "kv_cache_tokens": tokens and int(tokens)}
+    return tuple(Figure(None, name, value) for name, value in figures.items() if value is not None)
 
+
+_SAVING_NEXT = build("noted", Stage.SAVE, opens=False)
+_FAILED = verdict(cause=unexplained)
 
 DIALECT = Dialect(
-    producer=ev.Producer(
-        "tensorrt_llm", claims_plain_lines=True, has_end_line=True, builds_side_by_side=True, raises=True
+    producer=Producer(
+        "tensorrt_llm", claims_plain_lines=True, needs_end_line=True, builds_side_by_side=True, raises=True
     ),
     prefix=r"\[TensorRT-LLM\]|\[TRT-LLM\]",
     how_to_log_info="pass --log_level info, or set TLLM_LOG_LEVEL=INFO; for NIM, set NIM_LOG_LEVEL=INFO",
@@ -51,51 +67,54 @@ DIALECT = Dialect(
         Rule(
             "Set dtype to ",
             r"(\w+)",
-            lambda m: ev.Described(precision=precision_in(m[1]), lasting=True),
+            lambda m: named("lasting", precision=precision_in(m[1])),
             before=r"\[TRT-LLM\]",
         ),
         Rule("Build TensorRT engine", r" ?(.*)", _started, before=r"\[TRT-LLM\]|\.py:\d+\] $"),
-        Rule("Total time of building all ", "", ev.ProgramBoundary()),
+        Rule("Total time of building all ", "", TURNED),
         Rule(
             "Total time of building ",
             f".{{1,256}}: {ELAPSED}",
-            lambda m: ev.EngineBuilt("tensorrt_llm", elapsed_seconds(m), Authority.WRAPPER, ends=True),
+            lambda m: (end_line("tensorrt_llm", elapsed_seconds(m)), _SAVING_NEXT),
         ),
         Rule(
             "Total time of building rank",
             rf"\d+ engine: {NUMBER} s",
-            lambda m: ev.EngineBuilt("nim", float(m[1]), Authority.WRAPPER, ends=True),
+            lambda m: end_line("nim", float(m[1])),
         ),
         Rule("Total time of reading and converting", "", IGNORED),
-        Rule("Engine size in bytes ", r"(\d{1,15})", lambda m: ev.EngineSize(int(m[1])), wakes=False),
+        Rule(
+            "Engine size in bytes ",
+            r"(\d{1,15})",
+            lambda m: Figure("build", "engine_bytes", int(m[1])),
+            wakes=False,
+        ),
         Rule(
             "Serializing engine to ",
             r"(.*)\.\.\.",
-            lambda m: ev.Described(_engine_name(m[1]), afterwards=True),
+            _saving,
             before=r"\[TRT-LLM\]",
         ),
-        Rule("Engine serialized. Total time", "", ev.EngineSaved()),
+        Rule("Engine serialized. Total time", "", build("used", Stage.USE, "saved", opens=False)),
         # The same words stand in the source line that a traceback quotes, after a quote mark.
-        Rule("Engine building failed, please check", "", _failed, before="[^'\"]$|^$"),
-        Rule("Failed to build engine for rank", "", _failed, before="AssertionError: $"),
-        Rule("Failed to deserialize cuda engine", "", lambda m: ev.LoadFailed(unexplained(m.string))),
+        Rule("Engine building failed, please check", "", _FAILED, before="[^'\"]$|^$"),
+        Rule("Failed to build engine for rank", "", _FAILED, before="AssertionError: $"),
+        Rule("Failed to deserialize cuda engine", "", load_failed),
         Rule(
             "] Allocated ",
             rf"{NUMBER} ([GM]i?B) for max tokens in paged KV cache \((\d{{1,15}})\)",
-            _kv_cache,
+            lambda m: _kv_cache(float(m[1]) * _UNITS[m[2]], m[3]),
         ),
-        Rule(
-            "[INFO] Allocate ", r"(\d{1,15}) bytes for k/v cache", lambda m: ev.KvCache(size_bytes=int(m[1]))
-        ),
+        Rule("[INFO] Allocate ", r"(\d{1,15}) bytes for k/v cache", lambda m: _kv_cache(int(m[1]))),
         Rule(
             "[INFO] Using ",
             r"(\d{1,15}) (?:total )?tokens in paged KV cache",
-            lambda m: ev.KvCache(tokens=int(m[1])),
+            lambda m: _kv_cache(tokens=m[1]),
         ),
     ),
     fallbacks=(
-        Rule("[TensorRT-LLM][ERROR] ", "", read_clue),
-        Rule("[TRT-LLM] [E] ", "", read_clue),
+        Rule("[TensorRT-LLM][ERROR] ", "", clue),
+        Rule("[TRT-LLM] [E] ", "", clue),
         # They tell whose the next lines of TensorRT are.
         Rule("[TRT-LLM] [I] Set ", "", IGNORED),
         Rule("ly build TensorRT engines", "", IGNORED),

@@ -1,13 +1,15 @@
 """TensorRT's errors and warnings, under any application's logger."""
 
 import re
+from zlib import crc32
 
 from trtexporter.dialects.causes import cause_of, find_cause, unexplained
 from trtexporter.dialects.dialect import IGNORED, Dialect, Events, Match, Rule
+from trtexporter.dialects.gives import build, clue, load, named, warning
 from trtexporter.dialects.levels import level_in
 from trtexporter.dialects.names import model_name
-from trtexporter.records import events as ev
-from trtexporter.records.events import Weight
+from trtexporter.dialects.tensorrt import CONTEXT_CREATED
+from trtexporter.records.events import Cause, Event, Stage, Tally, Trouble, Weight
 
 WARNING_KINDS: dict[str, tuple[str, ...]] = {
     "int64_weights": ("generated with INT64 weights",),
@@ -19,7 +21,11 @@ WARNING_KINDS: dict[str, tuple[str, ...]] = {
     ),
     "fp16_layernorm": ("Detected layernorm nodes in FP16",),
     "insufficient_workspace": ("Some tactics do not have sufficient",),
-    "invalid_timing_cache": ("Detected invalid timing cache", "Timing cache header mismatch"),
+    "invalid_timing_cache": (
+        "Detected invalid timing cache",
+        "Timing cache header mismatch",
+        "The timing cache will not be used",
+    ),
     "missing_int8_scale": ("Missing scale and zero-point for tensor", "Missing dynamic range for tensor"),
     "library_mismatch": ("TensorRT was linked against ",),
     "cross_device_engine": ("engine plan file across different models of devices",),
@@ -57,13 +63,17 @@ _PARSER_WORDS = re.compile(
 )
 _NETWORK = re.compile(r"ShapeAnalyzer|shapeContext|layers\.cpp|network\.cpp|INetwork|ITensor|I\w+Layer::")
 # Setters and destructors complain, and the program goes on.
-_HARMLESS_PLACE = re.compile(r"~|(?i:builderConfig)|(?i:timingCache)")
+_HARMLESS_PLACE = re.compile(r"~|(?i:builderConfig)")
 _ENTRY_POINT = re.compile("buildSerializedNetwork|buildEngineWithConfig|buildCudaEngine|createInferBuilder")
-_LAST_WORD_ON_BUILD = re.compile("Network validation failed|While parsing node|In node -?\\d|Failed to parse")
+_LAST_WORD_OF_PARSER = re.compile("While parsing node|In node -?\\d|Failed to parse")
 _LAST_WORD_ON_LOAD = re.compile(
     "IRuntime::deserializeCudaEngine|Engine deserialization failed|Deserialize the cuda engine failed"
 )
 _EXCEPTION = re.compile(r"[a-z](?:Error|Exception): |what\(\): ")
+
+UNRECOGNISED = Tally("unrecognised_errors")
+# It is deserialized like an engine, and the error before this line looked like a failed load.
+_UNREADABLE_TIMING_CACHE = load("cancelled", opens=False), warning("invalid_timing_cache")
 
 
 def read_error(found: Match) -> Events:
@@ -77,32 +87,35 @@ def read_error(found: Match) -> Events:
     if "register plugin creator" in text or "creator already registered" in text:
         return IGNORED
     place = where[0] if (where := _PLACE.search(text)) else ""
+    if "timingcache" in place.lower():
+        return _UNREADABLE_TIMING_CACHE
     cause = find_cause(text)
-    scope = _scope(place, text)
-    if scope == "load":
-        final = bool(_LAST_WORD_ON_LOAD.search(text))
-    else:
-        final = scope in ("builder", "parser") and bool(
-            _ENTRY_POINT.search(place) or _LAST_WORD_ON_BUILD.search(text)
-        )
     # An exception repeats an error, so it must not look like the same error from a new attempt.
-    repeats = _EXCEPTION.search(text, 0, where.start() if where else found.start())
-    wording = "" if repeats else place or text[found.start() :][:40]
-    return ev.Error(cause or unexplained(text), scope, wording, final, known=cause is not None)
+    is_exception = _EXCEPTION.search(text, 0, where.start() if where else found.start())
+    message_id = "" if is_exception else f"error {crc32((place or text[found.start() :][:40]).encode()):x}"
+    events = _error_events(place, text, cause or unexplained(text), message_id)
+    return events if cause else (*events, UNRECOGNISED)
 
 
-def _scope(place: str, text: str) -> ev.Scope:
+def _error_events(place: str, text: str, cause: Cause, message_id: str) -> tuple[Event, ...]:
     if _HARMLESS_PLACE.search(place):
-        return "any"
+        return (Trouble(cause, runtime_error=True),)
     if _PARSER_WORDS.search(text):
-        return "parser"
+        is_last = _LAST_WORD_OF_PARSER.search(text)
+        step = build("aborted", Stage.PARSE, message_id, cause, stutters=True)
+        return (step if is_last else build("erred", Stage.PARSE, cause=cause),)
+    if _ENTRY_POINT.search(place) or "Network validation failed" in text:
+        return (build("aborted" if message_id else "failed", Stage.OPTIMIZE, message_id, cause),)
     if _BUILDER.search(place) or _BUILDER_WORDS.search(text):
-        return "builder"
+        return (build("erred", cause=cause),)
     if _NETWORK.search(place) or "Parameter check failed at: ../builder/" in text:
-        return "network"
+        return (Trouble(cause, "build", runtime_error=True),)
     if "xecutionContext" in place:
-        return "context"
-    return "load" if _LOAD.search(text) else "any"
+        return CONTEXT_CREATED[1], Trouble(cause, runtime_error=True)
+    if _LOAD.search(text):
+        is_last = _LAST_WORD_ON_LOAD.search(text)
+        return (load("failed" if is_last else "aborted", message_id=message_id, cause=cause),)
+    return (Trouble(cause, "engine_load", runtime_error=True),)
 
 
 def read_warning(found: Match) -> Events:
@@ -110,12 +123,12 @@ def read_warning(found: Match) -> Events:
     text = found.string
     if level_in(text[: found.end()]) == "verbose":
         return IGNORED
-    events: list[ev.Event] = []
+    events: list[Event] = []
     if not _CONTINUATIONS.search(text):
-        events.append(ev.Warned("tactic_skipped" if "Skipping tactic" in text else "other"))
+        events.append(warning("tactic_skipped" if "Skipping tactic" in text else "other"))
     cause = find_cause(text, Weight.WARNING)
     if cause and (cause.reason in _TELLING_WARNINGS or "CUDA initialization failure" in text):
-        events.append(ev.Clue(cause))
+        events.append(Trouble(cause))
     return tuple(events)
 
 
@@ -125,13 +138,10 @@ def read_by_level(found: Match) -> Events | None:
     return read_error(found) if level in ("error", "warning") else None
 
 
-def read_clue(found: Match) -> Events:
-    """An error line that is not TensorRT's, or that means nothing unless a failure follows."""
-    return ev.Clue(cause_of(found.string))
-
-
 def _parse_failed(found: Match) -> Events:
-    return ev.BuildFailed("parse", cause_of(found.string), subject=model_name(found[1]), by_parser=True)
+    model = model_name(found[1])
+    step = build("failed", Stage.PARSE, "parse", cause_of(found.string), model, stutters=True)
+    return step, named("last", model=model)
 
 
 _ERROR_CATEGORY = (
@@ -171,7 +181,12 @@ _WARNING_TAGS = (
 DIALECT = Dialect(
     rules=(
         *(
-            Rule(phrase, "", ev.Warned(kind), timeless=True)
+            Rule(
+                phrase,
+                "",
+                _UNREADABLE_TIMING_CACHE if kind == "invalid_timing_cache" else warning(kind),
+                timeless=True,
+            )
             for kind, phrases in WARNING_KINDS.items()
             for phrase in phrases
         ),
@@ -184,14 +199,14 @@ DIALECT = Dialect(
         Rule("CUDA initialization failure with error", "", read_error),
         Rule("Requested amount of GPU memory (", "", read_warning),
         # The parser prints these with no logger.
-        Rule("Could not open file ", r".*\.onnx", read_clue),
-        Rule("Unsupported ONNX data type", "", read_clue),
-        Rule("] Assertion failed: ", "", read_clue, before=r"^\[\d$", wakes=False, early=True),
+        Rule("Could not open file ", r".*\.onnx", clue),
+        Rule("Unsupported ONNX data type", "", clue),
+        Rule("] Assertion failed: ", "", clue, before=r"^\[\d$", wakes=False, early=True),
     ),
     fallbacks=(
         *(Rule(tag, "", read_error) for tag in _ERROR_TAGS),
         *(Rule(tag, "", read_warning) for tag in _WARNING_TAGS),
-        Rule("[E] ", "", read_clue, wakes=False, early=True),
-        Rule("Cuda failure", "", read_clue, wakes=False, early=True),
+        Rule("[E] ", "", clue, wakes=False, early=True),
+        Rule("Cuda failure", "", clue, wakes=False, early=True),
     ),
 )

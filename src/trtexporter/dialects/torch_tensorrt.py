@@ -2,85 +2,101 @@
 
 import re
 
-from trtexporter.dialects.causes import cause_of, unexplained
+from trtexporter.dialects.causes import unexplained
 from trtexporter.dialects.dialect import ELAPSED, IGNORED, Dialect, Events, Match, Rule, elapsed_seconds
+from trtexporter.dialects.gives import (
+    CACHE_HIT,
+    CACHE_MISS,
+    build,
+    end_line,
+    fell_back,
+    load_failed,
+    named,
+    phase_took,
+    start_line,
+    verdict,
+)
 from trtexporter.dialects.names import precision_in
 from trtexporter.dialects.tensorrt_trouble import read_error, read_warning
-from trtexporter.records import events as ev
-from trtexporter.records.events import Authority, Stage
+from trtexporter.records.events import (
+    Figure,
+    Producer,
+    Stage,
+)
 
 _OWN_LOGGER = "[Tt]orch.[Tt]ensor[Rr][Tt]|TRTorch"
 _SCRIPT_LOGGER = "-TensorRT TorchScript Conversion"
 _DYNAMO_LOGGER = r"_tensorrt \[TensorRT Conversion"
 
 
-def _failed(wording: str) -> Rule:
-    return Rule(wording, "", lambda m: ev.BuildFailed(wording, cause_of(m.string)), before="[^'\"]$|^$")
+def _failed(literal: str) -> Rule:
+    return Rule(literal, "", verdict(literal, stutters=True), before="[^'\"]$|^$")
 
 
 def _fell_back(found: Match) -> Events:
-    return ev.BuildFailed("fallback", unexplained(found.string), once=True), ev.FellBack("fallback")
-
-
-def _raised_in_conversion(found: Match) -> Events:
-    return ev.BuildFailed("traceback", unexplained(found.string))
+    return build("failed", message_id="fallback", cause=unexplained(found.string)), fell_back("fallback")
 
 
 def _settings(found: Match) -> Events:
-    typed = re.search("use_explicit_typing=True", found.string)
-    return ev.Described(precision="strongly_typed" if typed else precision_in(found[1]), lasting=True)
+    # From 2.15 there is no choice of precisions, and every network is strongly typed.
+    precisions = re.search(r"enabled_precisions=(\{[^}]{0,400}\})", found.string[:4096])
+    is_typed = not precisions or "use_explicit_typing=True" in found.string
+    return named(
+        "lasting", precision=precision_in(precisions[1]) if precisions and not is_typed else "strongly_typed"
+    )
 
+
+_RAISED_IN_CONVERSION = verdict("traceback", stutters=True, cause=unexplained)
 
 DIALECT = Dialect(
-    producer=ev.Producer("torch_tensorrt", raises=True),
+    producer=Producer("torch_tensorrt", raises=True),
     prefix=_OWN_LOGGER,
-    how_to_log_info='call logging.getLogger("torch_tensorrt").setLevel(logging.INFO) and '
-    "logging.basicConfig(), or compile inside `with torch_tensorrt.logging.info():`",
+    how_to_log_info="call logging.basicConfig(), set the torch_tensorrt logger to INFO, "
+    "and compile inside `with torch_tensorrt.logging.info():`",
     rules=(
-        Rule("CompilationSettings(enabled_precisions=", r"(\{[^}]*\})", _settings),
+        Rule("CompilationSettings(", r"\w+=.*workspace_size=|enabled_precisions=|workspace_size=", _settings),
         # A cache hit can still follow, and then nothing is built.
         Rule(
             "Converting submodule",
             "",
-            ev.BuildProgress(Stage.LAUNCH, "parse", starts=True, tentative=True),
+            build("hinted", Stage.LAUNCH, "submodule", phase="parse"),
             _OWN_LOGGER,
         ),
-        Rule("] - Converting Block", "", ev.BuildProgress(Stage.PARSE, "parse", repeats=True), _OWN_LOGGER),
+        Rule("] - Converting Block", "", build("progressed", Stage.PARSE, phase="parse"), _OWN_LOGGER),
         Rule(
             "TRT INetwork construction elapsed time: ",
             ELAPSED,
             lambda m: (
-                ev.BuildProgress(Stage.NETWORK, starts=True),
-                ev.PhaseTimed("parse", elapsed_seconds(m)),
-                ev.PhaseBegan("graph_optimization"),
+                start_line(Stage.NETWORK),
+                phase_took("parse", elapsed_seconds(m)),
+                build("noted", phase="graph_optimization"),
             ),
         ),
         Rule(
             "Not found cached TRT engines. Start building",
             "",
-            (ev.BuildProgress(Stage.BUILD, "graph_optimization", starts=True), ev.CacheLookup(hit=False)),
+            (start_line(Stage.START, "graph_optimization"), CACHE_MISS),
         ),
-        Rule("Found the cached engine ", "(?:with hash .* )?that corresponds", ev.CacheLookup(hit=True)),
+        Rule("Found the cached engine ", "(?:with hash .* )?that corresponds", CACHE_HIT),
         Rule(
             "Build TRT engine elapsed time: ",
             ELAPSED,
-            lambda m: ev.EngineBuilt("torch_tensorrt", elapsed_seconds(m), Authority.WRAPPER, ends=True),
+            lambda m: end_line("torch_tensorrt", elapsed_seconds(m)),
         ),
-        Rule("TRT Engine uses: ", r"(\d{1,15}) bytes", lambda m: ev.EngineSize(int(m[1]))),
+        Rule("TRT Engine uses: ", r"(\d{1,15}) bytes", lambda m: Figure("build", "engine_bytes", int(m[1]))),
         Rule("TRT conversion failed on the subgraph", "", _fell_back, before="[^'\"]$|^$"),
-        Rule("_TRTInterpreter.py", r'", line \d+, in run$', _raised_in_conversion),
-        Rule("fx2trt.py", r'", line \d+, in run$', _raised_in_conversion),
-        Rule(
-            "[Error thrown at ", r"\S*core.conversion", lambda m: ev.BuildFailed("thrown", cause_of(m.string))
-        ),
+        Rule("_TRTInterpreter.py", r'", line \d+, in run$', _RAISED_IN_CONVERSION),
+        Rule("fx2trt.py", r'", line \d+, in run$', _RAISED_IN_CONVERSION),
+        Rule("[Error thrown at ", r"\S*core.conversion", verdict("thrown", stutters=True)),
+        _failed("TensorRT could not build the engine: "),
         _failed("Halting compilation on build failure"),
         _failed("build_serialized_network returned None"),
         _failed("While interpreting the module got an error"),
-        Rule("Unable to deserialize the TensorRT engine", "", lambda m: ev.LoadFailed(unexplained(m.string))),
+        Rule("Unable to deserialize the TensorRT engine", "", load_failed),
         Rule(
             "No compatible device was found for instantiating",
             "",
-            lambda m: ev.LoadFailed(cause_of(m.string)),
+            load_failed,
         ),
         # These only partition the graph.
         Rule("Unsupported operator", "", IGNORED, _OWN_LOGGER),

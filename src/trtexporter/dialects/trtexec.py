@@ -1,13 +1,40 @@
 """trtexec, TensorRT's command-line builder and benchmark."""
 
 import re
-from typing import Literal
+from collections.abc import Callable
+from zlib import crc32
+
+from msgspec import structs
 
 from trtexporter.dialects.causes import cause_of, unexplained
 from trtexporter.dialects.dialect import IGNORED, MIB, NUMBER, Dialect, Events, Match, Rule, excerpt
+from trtexporter.dialects.gives import (
+    benchmark,
+    build,
+    end_line,
+    load,
+    load_failed,
+    named,
+    not_saved,
+    phase_took,
+    start_line,
+    verdict,
+    warning,
+)
 from trtexporter.dialects.names import model_name, precision_in, precision_of, triton_model
-from trtexporter.records import events as ev
-from trtexporter.records.events import Authority, Cause, Stage, Weight
+from trtexporter.dialects.process import crash
+from trtexporter.records.events import (
+    Cause,
+    Event,
+    Figure,
+    Kind,
+    Lifetime,
+    Producer,
+    Stage,
+    Step,
+    Trouble,
+    Weight,
+)
 
 _BANNER = r"(?: \[TensorRT v(\d{4,6})\])?[^#]{0,40}(?:# *(.*))?"
 _FLAG = re.compile(r"""(?<!\S)--?(\w+)(?:=("[^"]*"|'[^']*'|.*?(?= -|$)))?""")
@@ -22,26 +49,61 @@ _STAGES = {
     "D2H Latency": "d2h",
 }
 _STAGES_OF_VERSION_7 = {"Host Latency": "total", "Enqueue Time": "enqueue", "GPU Compute": "gpu_compute"}
+_BUILDS: tuple[Kind, ...] = ("build", "benchmark")
+_LOADS: tuple[Kind, ...] = ("engine_load", "benchmark")
+# The tuner runs a child, with banners of its own, for each build.
+_BUILDS_NOTHING = re.compile("h$|help|version$|dryRun|getPlanVersionOnly|tuneBuildRoute|continue$")
+_INFERRING = (
+    build("used", Stage.USE, opens=False),
+    load("implied", opens=False),
+    benchmark("progressed"),
+)
 
 
-def _command(banner: Match) -> ev.Command:
+def _run(banner: Match) -> tuple[Lifetime, tuple[Event, ...]]:
+    """What the command line asks for, and the version of TensorRT."""
     version, command_line = banner.groups("")
     flags = {name: value.strip("\"' ") for name, value in _FLAG.findall(command_line[:8192])}
-    trt_version = _dotted(version) if version else None
+    run = Lifetime("signed", f"{crc32(command_line.encode()):x}")
+    device = (named("device", trt_version=_dotted(version)),) if version else ()
     if "loadEngine" in flags and "getPlanVersionOnly" not in flags:
-        return ev.Command("load", model_name(flags["loadEngine"]), None, trt_version)
-    if any(re.match("h$|help|version$|dryRun|getPlanVersionOnly", name) for name in flags):
-        return ev.Command("neither")
+        return structs.replace(
+            run, plan=_LOADS, names=named(model=model_name(flags["loadEngine"])).names
+        ), device
+    if any(map(_BUILDS_NOTHING.match, flags)):
+        return structs.replace(run, plan=()), ()
     source = next((flags[name] for name in _MODEL_FLAGS if flags.get(name)), None)
     engine = flags.get("saveEngine", "")
     names = [triton_model(engine), model_name(source or ""), model_name(engine)]
     model = next((name for name in names if name and name != "model"), names[1])
+    if not source:
+        return structs.replace(run, names=named(model=model).names), device
     if "stronglyTyped" in flags or (len(version) == 6 and version >= "11"):
         precision = "strongly_typed"
     else:
         precision = precision_of(("fp16", "int8") if "best" in flags else flags)
-    task: Literal["build", "unclear"] = "build" if source else "unclear"
-    return ev.Command(task, model, precision if source else None, trt_version)
+    return structs.replace(run, plan=_BUILDS, names=named(model=model, precision=precision).names), device
+
+
+def _running(banner: Match) -> Events:
+    run, device = _run(banner)
+    if run.plan is None:
+        # The command line is missing, or names no model.
+        opening = structs.replace(start_line(Stage.LAUNCH), signal="hinted")
+        return structs.replace(run, change="started", plan=_BUILDS), *device, opening
+    started = structs.replace(run, change="started"), *device
+    return (*started, start_line(Stage.LAUNCH)) if run.plan == _BUILDS else started
+
+
+def _passed(banner: Match) -> Events:
+    run, device = _run(banner)
+    done = {_BUILDS: (end_line(""),), _LOADS: (load("succeeded"),)}.get(run.plan or (), ())
+    return run, *device, *done, *_INFERRING[:2], benchmark("succeeded", opens=False), Lifetime("ended")
+
+
+def _failed(banner: Match) -> Events:
+    run, device = _run(banner)
+    return run, *device, Step(None, "failed", cause=unexplained(banner.string)), Lifetime("ended")
 
 
 def _dotted(version: str) -> str:
@@ -52,131 +114,164 @@ def _dotted(version: str) -> str:
 
 def _latency(stage: str) -> Rule:
     def read(found: Match) -> Events:
-        figures = _STATISTIC.findall(found.string)
-        return ev.Latency(
-            _STAGES[stage], {n if n[0] == "m" else "p99": float(ms) / 1000 for n, ms in figures}
+        return tuple(
+            _latency_figure(f"{_STAGES[stage]}.{name if name[0] == 'm' else 'p99'}", ms)
+            for name, ms in _STATISTIC.findall(found.string)
         )
 
-    return Rule(f"[I] {stage}: min = ", "", read)
+    return Rule(f"[I] {stage}: min = ", "", read, timeless=True)
 
 
 def _latency_of_version_7(word: str, statistic: str, suffix: str = "") -> Rule:
-    after = f"{NUMBER} ms{suffix}"
     return Rule(
-        f"[I] {word}: ", after, lambda m: ev.Latency(None, {statistic: float(m[1]) / 1000}), wakes=False
+        f"[I] {word}: ", f"{NUMBER} ms{suffix}", lambda m: _latency_figure(statistic, m[1]), wakes=False
     )
 
 
-def _error(literal: str, event: type[ev.SetupFailed | ev.SaveFailed | ev.LoadFailed]) -> Rule:
-    return Rule(literal, "", lambda m: event(cause_of(m.string)), before=_ERROR)
+def _latency_figure(detail: str, milliseconds: str) -> Figure:
+    return Figure("benchmark", "latency_seconds", float(milliseconds) / 1000, detail)
 
 
-def _build_failed(literal: str) -> Rule:
-    return Rule(literal, "", lambda m: ev.BuildFailed(literal, cause_of(m.string)), before=_ERROR)
+def _throughput(found: Match) -> Events:
+    figure = Figure("benchmark", "throughput_qps", float(found[1]))
+    return *_INFERRING[:2], benchmark("succeeded", message_id="throughput"), figure
+
+
+def _error(literal: str, gives: Callable[[Match], Events]) -> Rule:
+    return Rule(literal, "", gives, before=_ERROR)
+
+
+def _no_engine(found: Match) -> Events:
+    return Step(None, "failed", Stage.LAUNCH, cause=cause_of(found.string))
 
 
 def _bad_option(found: Match) -> Events:
-    return ev.Clue(Cause("bad_arguments", Weight.SPECIFIC, excerpt(found.string)))
+    return Step(None, "failed", cause=Cause("bad_arguments", Weight.SPECIFIC, excerpt(found.string)))
 
 
-def _no_such_device(found: Match) -> Events:
-    return ev.SetupFailed(cause_of(found.string))
+def _cuda_failure(found: Match) -> Events:
+    """Other programs print the same, and may go on."""
+    return Step(None, "failed", cause=cause_of(found.string), opens=False)
 
 
 def _inference_failed(found: Match) -> Events:
-    return ev.InferenceStarted(), ev.Clue(unexplained(found.string))
+    return *_INFERRING, Trouble(unexplained(found.string))
 
+
+def _load_took(found: Match, *, opens: bool = True) -> Events:
+    return load("succeeded", message_id="trtexec", seconds=float(found[1]), opens=opens)
+
+
+def _loads_instead(found: Match) -> Events:
+    return Lifetime("signed", plan=_LOADS, names=named(model=model_name(found[1])).names)
+
+
+def _device(literal: str, after: str, field: str, *, wakes: bool = True) -> Rule:
+    return Rule(f"[I] {literal}: ", after, lambda m: named("device", **{field: m[1]}), wakes=wakes)
+
+
+def _capacity(found: Match) -> Events:
+    return named("device", gpu_capacity_mib=found[1]), Figure(None, "gpu_capacity_mib", float(found[1]))
+
+
+# A run that was not asked for help prints it when it refuses an option, and from 11.1 no closing banner.
+_HELP_TEXT = Step(None, "failed", cause=Cause("bad_arguments", Weight.AFTERMATH, None), opens=False)
+_PARSED = build("noted", phase="graph_optimization", opens=False)
 
 DIALECT = Dialect(
-    producer=ev.Producer("trtexec", claims_plain_lines=True, has_end_line=True),
+    producer=Producer("trtexec", claims_plain_lines=True, needs_end_line=True),
     how_to_log_info="it logs INFO to stdout and errors to stderr, so keep both: trtexec … > build.log 2>&1",
     rules=(
-        Rule("RUNNING TensorRT.trtexec", _BANNER, lambda m: ev.RunStarted(_command(m)), before="&&&& $"),
-        Rule("PASSED TensorRT.trtexec", _BANNER, lambda m: ev.RunEnded(_command(m), None), before="&&&& $"),
+        Rule("RUNNING TensorRT.trtexec", _BANNER, _running, before="&&&& $"),
+        Rule("PASSED TensorRT.trtexec", _BANNER, _passed, before="&&&& $"),
+        Rule("FAILED TensorRT.trtexec", _BANNER, _failed, before="&&&& $"),
         Rule(
-            "FAILED TensorRT.trtexec",
-            _BANNER,
-            lambda m: ev.RunEnded(_command(m), unexplained(m.string)),
-            before="&&&& $",
+            "child killed by signal ", r"\d", lambda m: crash(m.string), before=r"Iteration \[\d+\] failed: $"
         ),
         # The options and the device
         Rule("[I] === Model Options ===", "", IGNORED),
-        Rule("[I] Model: ", r"(\S.*)", lambda m: ev.Described(model_name(m[1])), wakes=False),
+        Rule("[I] Model: ", r"(\S.*)", lambda m: named(model=model_name(m[1])), wakes=False),
         Rule(
             "[I] Precision: ",
             r"(?:FP\d|INT\d|Strongly).*",
-            lambda m: ev.Described(precision=precision_in(m[0])),
+            lambda m: named(precision=precision_in(m[0])),
             wakes=False,
         ),
-        Rule("[I] Load engine: ", r"(\S.*)", lambda m: ev.RunLoads(model_name(m[1])), wakes=False),
-        Rule("[I] Selected Device: ", r"(\S.{0,127})", lambda m: ev.Device(gpu_model=m[1])),
-        Rule("[I] Selected Device UUID: ", r"([\w-]{1,64})", lambda m: ev.Device(gpu_uuid=m[1])),
-        Rule("[I] Compute Capability: ", r"(\d{1,2}\.\d)", lambda m: ev.Device(compute_capability=m[1])),
-        Rule("[I] Device Global Memory: ", f"{NUMBER} Mi?B", lambda m: ev.Device(capacity_mib=float(m[1]))),
-        Rule(
-            "[I] TensorRT version: ", r"(\d{1,2}\.\d{1,2}\.\d{1,2})", lambda m: ev.Device(m[1]), wakes=False
-        ),
+        Rule("[I] Load engine: ", r"(\S.*)", _loads_instead, wakes=False),
+        _device("Selected Device", r"(\S.{0,127})", "gpu_model"),
+        _device("Selected Device UUID", r"([\w-]{1,64})", "gpu_uuid"),
+        _device("Compute Capability", r"(\d{1,2}\.\d)", "compute_capability"),
+        _device("TensorRT version", r"(\d{1,2}\.\d{1,2}\.\d{1,2})", "trt_version", wakes=False),
+        Rule("[I] Device Global Memory: ", f"{NUMBER} Mi?B", _capacity),
         Rule("[E] Unknown option: ", "", _bad_option),
-        Rule("Cannot find device ID ", r"-?\d+!", _no_such_device),
+        Rule("     ONNX model", "$", _HELP_TEXT, before=r"--onnx=.file. +$", wakes=False),
+        Rule("Cannot find device ID ", r"-?\d+!", _no_engine),
+        Rule("Cannot find any available devices (GPUs)!", "", _no_engine),
+        Rule(
+            "Cuda failure",
+            r"(?: at \S+)?: ",
+            _cuda_failure,
+            before=r"(?:^|[\]:\d] )$",
+            wakes=False,
+            early=True,
+        ),
         # The build
-        Rule("[I] Start parsing network model", "", ev.BuildProgress(Stage.PARSE, "parse", starts=True)),
+        Rule("[I] Start parsing network model", "", start_line(Stage.PARSE, "parse")),
         Rule(
             "[I] Finished parsing network model. Parse time: ",
             NUMBER,
-            lambda m: (ev.PhaseTimed("parse", float(m[1])), ev.PhaseBegan("graph_optimization")),
+            lambda m: (phase_took("parse", float(m[1])), _PARSED),
         ),
-        Rule("[I] Finish parsing network model", "", ev.PhaseBegan("graph_optimization")),
+        Rule("[I] Finish parsing network model", "", _PARSED),
         Rule(
             "[I] Engine built in ",
             f"{NUMBER} sec",
-            lambda m: ev.EngineBuilt("trtexec", float(m[1]), Authority.WHOLE_RUN, ends=True),
+            lambda m: build("succeeded", Stage.END, "trtexec", seconds=float(m[1]), timer="run"),
         ),
         Rule(
-            "[I] Created engine with size: ", f"{NUMBER} MiB", lambda m: ev.EngineSize(int(float(m[1]) * MIB))
+            "[I] Created engine with size: ",
+            f"{NUMBER} MiB",
+            lambda m: Figure("build", "engine_bytes", int(float(m[1]) * MIB)) if float(m[1]) else IGNORED,
         ),
-        *map(
-            _build_failed,
-            (
-                "Failed to parse onnx file",
-                "Parsing model failed",
-                "Network And Config setup failed",
-                "Engine could not be created",
-                "Building engine failed",
-                "Builder creation failed",
-            ),
+        _error("Failed to parse onnx file", verdict()),
+        _error("Parsing model failed", verdict()),
+        _error("Network And Config setup failed", verdict()),
+        _error("Engine could not be created", verdict()),
+        _error("Building engine failed", verdict()),
+        _error("Builder creation failed", verdict()),
+        Rule(
+            "Attempting to access an empty engine",
+            "",
+            lambda m: Step(None, "failed", Stage.LAUNCH, cause=unexplained(m.string)),
         ),
-        Rule("Attempting to access an empty engine", "", lambda m: ev.SetupFailed(unexplained(m.string))),
-        _error("Failed to create engine from model", ev.SetupFailed),
-        _error("Engine creation failed", ev.SetupFailed),
-        _error("Engine set up failed", ev.SetupFailed),
-        _error("Cannot open engine file", ev.SaveFailed),
-        _error("Saving engine to file failed", ev.SaveFailed),
-        _error("Cannot write to FileStreamWriter", ev.SaveFailed),
+        _error("Failed to create engine from model", _no_engine),
+        _error("Engine creation failed", _no_engine),
+        _error("Engine set up failed", _no_engine),
+        _error("Cannot open engine file", not_saved),
+        _error("Saving engine to file failed", not_saved),
+        _error("Cannot write to FileStreamWriter", not_saved),
         # The load
-        Rule(
-            "[I] Engine deserialized in ", f"{NUMBER} sec", lambda m: ev.EngineLoaded("trtexec", float(m[1]))
-        ),
-        Rule(
-            "[I] Engine loaded in ",
-            f"{NUMBER} sec",
-            # From 8.4 it means only that the file was read, and comes before the load.
-            lambda m: ev.EngineLoaded("trtexec", float(m[1]), needs_load=True),
-        ),
-        _error("Error opening engine file", ev.LoadFailed),
-        _error("Error loading engine file", ev.LoadFailed),
-        _error("Engine deserialization failed", ev.LoadFailed),
+        Rule("[I] Engine deserialized in ", f"{NUMBER} sec", _load_took),
+        # From 8.4 it means only that the file was read, and comes before the load.
+        Rule("[I] Engine loaded in ", f"{NUMBER} sec", lambda m: _load_took(m, opens=False)),
+        _error("Error opening engine file", load_failed),
+        _error("Error loading engine file", load_failed),
+        _error("Engine deserialization failed", load_failed),
         # The benchmark
-        Rule("[I] Starting inference", r"(?: threads)?$", ev.InferenceStarted(), wakes=False),
-        Rule("[I] Timing trace has ", r"\d+ queries", ev.InferenceStarted()),
+        Rule("[I] Starting inference", r"(?: threads)?$", _INFERRING, wakes=False),
+        Rule("[I] Timing trace has ", r"\d+ queries", _INFERRING),
         Rule("[E] Inference set up failed", "", _inference_failed),
         Rule("[E] Error occurred during inference", "", _inference_failed),
-        Rule("[I] Throughput: ", f"{NUMBER} qps", lambda m: ev.Throughput(float(m[1]))),
-        Rule("[I] throughput: ", f"{NUMBER} qps", lambda m: ev.Throughput(float(m[1]))),
+        Rule("[I] Throughput: ", f"{NUMBER} qps", _throughput),
+        Rule("[I] throughput: ", f"{NUMBER} qps", _throughput),
         *map(_latency, _STAGES),
-        *(Rule(f"[I] {name}", "$", ev.Latency(stage, {})) for name, stage in _STAGES_OF_VERSION_7.items()),
-        _latency_of_version_7("mean", "mean"),
-        _latency_of_version_7("median", "median"),
-        _latency_of_version_7("percentile", "p99", " at 99%"),
-        Rule("[W] * GPU compute time is unstable", "", ev.Warned("unstable_timing")),
+        *(
+            Rule(f"[I] {heading}", "$", (benchmark("noted"), Figure("benchmark", "latency_seconds", stage)))
+            for heading, stage in _STAGES_OF_VERSION_7.items()
+        ),
+        _latency_of_version_7("mean", ".mean"),
+        _latency_of_version_7("median", ".median"),
+        _latency_of_version_7("percentile", ".p99", " at 99%"),
+        Rule("[W] * GPU compute time is unstable", "", warning("unstable_timing")),
     ),
 )

@@ -31,6 +31,9 @@ class Sink(Protocol):
     def is_active(self, key: str) -> bool:
         """Whether the source has shown a known producer."""
 
+    def has_work(self, key: str) -> bool:
+        """Whether the source has an attempt open, or a model to report on."""
+
     async def pace(self) -> None:
         """Await this between blocks: it gives other inputs and scrapes their turn, and waits for the echo."""
 

@@ -4,10 +4,10 @@ import socket
 from collections.abc import Container, Iterable
 
 from trtexporter.inputs.echo import Echo
-from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.input import MAX_FIFOS, FileInput
 from trtexporter.inputs.files.logfile import MAX_OPEN_FILES
 from trtexporter.inputs.input import Input
+from trtexporter.inputs.origins import each_input, file_globs
 from trtexporter.inputs.shared_stdout import SharedStdout
 from trtexporter.inputs.stdin import StdinInput
 from trtexporter.inputs.syslog import sockets
@@ -25,11 +25,11 @@ from trtexporter.system.tls import server_context
 
 class Inputs:
     def __init__(self, settings: Settings, saved: Snapshot | None, extra: Iterable[Input] = ()) -> None:
-        each = _with_shared_settings(settings)
+        each = each_input(settings)
         stdout = SharedStdout() if settings.echo else None
         self.echo = Echo(stdout) if stdout else None
         self.files = FileInput(
-            [Glob(one.file, one.exclude, one.model, one.label) for one in each if one.file],
+            file_globs(each),
             saved,
             from_end=settings.from_end and not saved,
             truncate_at_mib=settings.truncate_at_mib,
@@ -63,30 +63,6 @@ class _Behind:
 
     def __contains__(self, key: object) -> bool:
         return any(source.is_behind(str(key)) for source in self._inputs)
-
-
-def _with_shared_settings(settings: Settings) -> list[InputSettings]:
-    """Each input's settings, merged with the top-level ones.
-
-    Those under `inputs` come first, since the first glob to match a file gives it its labels.
-    """
-    names = [one.file or one.syslog for one in settings.inputs]
-    if repeated := next((name for name in names if names.count(name) > 1), None):
-        raise SetupError(f"inputs: {repeated!r} is given twice")
-    plain = [
-        *(InputSettings(file=text) for text in dict.fromkeys(settings.file) if text not in names),
-        *(InputSettings(syslog=url) for url in dict.fromkeys(settings.syslog) if url not in names),
-    ]
-    return [
-        InputSettings(
-            one.file,
-            one.syslog,
-            settings.exclude + one.exclude,
-            one.model or settings.model,
-            settings.label | one.label,
-        )
-        for one in (*settings.inputs, *plain)
-    ]
 
 
 def _connections_each(each: list[InputSettings], settings: Settings, listeners: int) -> int:

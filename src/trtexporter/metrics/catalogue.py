@@ -2,7 +2,8 @@
 
 from typing import Literal, get_args
 
-from trtexporter.records.metric import Metric
+from trtexporter.records.metric import Feed, Metric
+from trtexporter.records.results import Benchmark, Build, EngineLoad, ModelLoad
 
 _BUILD = ("tool", "model", "precision")
 _RECENT_BUILD = (*_BUILD, "build_id", "outcome", "reason", "gpu_model")
@@ -10,16 +11,22 @@ _RECENT_BENCHMARK = (*_BUILD, "gpu_model", "build_id")
 _MODEL = ("tool", "model")
 
 
-def _counter(name: str, labels: tuple[str, ...], help_text: str) -> Metric:
-    return Metric(name, "counter", labels, help_text)
+def _counter(name: str, labels: tuple[str, ...], help_text: str, feed: Feed | None = None) -> Metric:
+    return Metric(name, "counter", labels, help_text, feed=feed)
 
 
-def _gauge(name: str, labels: tuple[str, ...], help_text: str) -> Metric:
-    return Metric(name, "gauge", labels, help_text)
+def _gauge(name: str, labels: tuple[str, ...], help_text: str, feed: Feed | None = None) -> Metric:
+    return Metric(name, "gauge", labels, help_text, feed=feed)
 
 
-def _histogram(name: str, labels: tuple[str, ...], help_text: str, *buckets: float) -> Metric:
-    return Metric(name, "histogram", labels, help_text, tuple(map(float, buckets)))
+def _histogram(name: str, labels: tuple[str, ...], help_text: str, feed: Feed, *buckets: float) -> Metric:
+    return Metric(name, "histogram", labels, help_text, tuple(map(float, buckets)), feed)
+
+
+def _of_latest_engine(field: str, *details: str) -> Feed:
+    return Feed(
+        Build, field, "succeeded", describes_latest=True, detail_labels=1 if details else 0, details=details
+    )
 
 
 # Builds
@@ -28,12 +35,21 @@ BUILD_SECONDS = _histogram(
     "engine_build_seconds",
     _BUILD,
     "Duration of engine builds that succeeded.",
+    Feed(Build, "seconds", "succeeded"),
     *(0.5, 2, 5, 15, 30),
     *(60 * minutes for minutes in (1, 2, 3, 5, 7.5, 10, 15, 20, 30, 45, 60, 120, 240)),
 )
-BUILD_FAILURES = _counter("build_failures_total", (*_BUILD, "reason"), "Failed engine builds, by root cause.")
+BUILD_FAILURES = _counter(
+    "build_failures_total",
+    (*_BUILD, "reason"),
+    "Failed engine builds, by root cause.",
+    Feed(Build, outcome="failed"),
+)
 BUILDS = _counter(
-    "trt_builds_total", (*_BUILD, "outcome"), "Settled engine builds: succeeded, failed or unfinished."
+    "trt_builds_total",
+    (*_BUILD, "outcome"),
+    "Settled engine builds: succeeded, failed or unfinished.",
+    Feed(Build),
 )
 BUILDS_IN_PROGRESS = _gauge("trt_builds_in_progress", _BUILD, "Engine builds that are open now.")
 BUILD_START = _gauge("trt_build_start_timestamp_seconds", _BUILD, "When the oldest open build started.")
@@ -41,38 +57,53 @@ LAST_BUILD = _gauge(
     "trt_last_build_timestamp_seconds",
     (*_BUILD, "outcome", "reason"),
     "When the latest build with this outcome and reason ended.",
+    Feed(Build, "ended_at"),
 )
 LAST_BUILD_PHASE = _gauge(
     "trt_last_build_phase_seconds",
     (*_BUILD, "phase"),
     "Time that the latest build spent in parse, graph_optimization, calibration, tactic_selection "
     "and serialization.",
+    _of_latest_engine(
+        "phase_seconds", "parse", "graph_optimization", "calibration", "tactic_selection", "serialization"
+    ),
 )
 BUILD_PEAK_GPU_MEM = _histogram(
     "trt_build_peak_gpu_mem_mib",
     _BUILD,
     "Peak GPU memory of TensorRT's allocators, in MiB, once for each build.",
+    Feed(Build, "measured_peak_gpu_mib"),
     *(2**power for power in range(6, 18)),
 )
 BUILD_INFO = _gauge(
     "trt_build_info",
     (*_BUILD, "trt_version", "gpu_model", "gpu_uuid", "compute_capability"),
     "Always 1; the labels describe the latest build.",
+    Feed(Build, "names_its_machine", identity=len(_BUILD)),
 )
-ENGINE_SIZE = _gauge("trt_engine_size_bytes", _BUILD, "Size of the latest engine built.")
+ENGINE_SIZE = _gauge(
+    "trt_engine_size_bytes", _BUILD, "Size of the latest engine built.", _of_latest_engine("engine_bytes")
+)
 ENGINE_MEMORY = _gauge(
     "trt_engine_memory_bytes",
     (*_BUILD, "kind"),
     "Memory that the latest engine needs for weights, activation, scratch, host_persistent "
     "and device_persistent.",
+    _of_latest_engine(
+        "engine_memory_bytes", "weights", "activation", "scratch", "host_persistent", "device_persistent"
+    ),
 )
 TIMING_CACHE_BUILDS = _counter(
     "trt_timing_cache_builds_total",
     (*_BUILD, "mode"),
     "Builds by timing cache: local (the timings are thrown away) or global.",
+    Feed(Build, "timing_cache_uses", detail_labels=1),
 )
 SPARSE_LAYERS = _gauge(
-    "trt_sparse_layers", (*_BUILD, "state"), "Layers of the latest build eligible or chosen for sparsity."
+    "trt_sparse_layers",
+    (*_BUILD, "state"),
+    "Layers of the latest build eligible or chosen for sparsity.",
+    _of_latest_engine("sparse_layers", "eligible", "chosen"),
 )
 
 # One series for each recent build or benchmark
@@ -97,39 +128,59 @@ GPU_MEM = _gauge(
     "trt_gpu_mem_mib",
     ("scope", "gpu_model"),
     "The last GPU memory figure logged, in MiB: of the whole device, or managed by TensorRT.",
+    Feed("gpu_mem_mib"),
 )
 CPU_MEM = _gauge(
     "trt_cpu_mem_mib",
     ("scope",),
     "The last host memory figure logged, in MiB: of the process, or managed by TensorRT.",
+    Feed("cpu_mem_mib"),
 )
-GPU_CAPACITY = _gauge("trt_gpu_capacity_mib", ("gpu_model",), "Total memory of the device, in MiB.")
-KV_CACHE_BYTES = _gauge("trt_llm_kv_cache_bytes", ("model",), "Size of TensorRT-LLM's KV cache at start-up.")
+GPU_CAPACITY = _gauge(
+    "trt_gpu_capacity_mib", ("gpu_model",), "Total memory of the device, in MiB.", Feed("gpu_capacity_mib")
+)
+KV_CACHE_BYTES = _gauge(
+    "trt_llm_kv_cache_bytes",
+    ("model",),
+    "Size of TensorRT-LLM's KV cache at start-up.",
+    Feed("kv_cache_bytes"),
+)
 KV_CACHE_TOKENS = _gauge(
-    "trt_llm_kv_cache_tokens", ("model",), "Tokens that TensorRT-LLM's KV cache holds at start-up."
+    "trt_llm_kv_cache_tokens",
+    ("model",),
+    "Tokens that TensorRT-LLM's KV cache holds at start-up.",
+    Feed("kv_cache_tokens"),
 )
 
 # Loads, models and inference
 
-ENGINE_LOADS = _counter("trt_engine_loads_total", _MODEL, "Engines that were deserialized.")
+ENGINE_LOADS = _counter(
+    "trt_engine_loads_total", _MODEL, "Engines that were deserialized.", Feed(EngineLoad, outcome="succeeded")
+)
 ENGINE_LOAD_SECONDS = _histogram(
     "trt_engine_load_seconds",
     _MODEL,
     "Time to deserialize an engine, where the log states it.",
+    Feed(EngineLoad, "seconds", "succeeded"),
     *(0.01, 0.05, 0.25, 1, 2.5, 5, 15, 60, 300),
 )
 ENGINE_LOAD_FAILURES = _counter(
-    "trt_engine_load_failures_total", (*_MODEL, "reason"), "Engines that could not be deserialized."
+    "trt_engine_load_failures_total",
+    (*_MODEL, "reason"),
+    "Engines that could not be deserialized.",
+    Feed(EngineLoad, outcome="failed"),
 )
 LAST_ENGINE_LOAD_FAILURE = _gauge(
     "trt_last_engine_load_failure_timestamp_seconds",
     (*_MODEL, "reason"),
     "When an engine last failed to deserialize.",
+    Feed(EngineLoad, "ended_at", "failed"),
 )
 ENGINE_CACHE_LOOKUPS = _counter(
     "trt_engine_cache_lookups_total",
     (*_MODEL, "result"),
     "Lookups in a framework's engine cache: hit or miss.",
+    Feed("cache_lookups"),
 )
 MODEL_READY = _gauge(
     "trt_model_ready",
@@ -137,33 +188,51 @@ MODEL_READY = _gauge(
     "1 while Triton serves the model, 0 after a failed load, absent when unloaded or unknown.",
 )
 MODEL_LOAD_FAILURES = _counter(
-    "trt_model_load_failures_total", ("model", "reason"), "Models that Triton failed to load, on any backend."
+    "trt_model_load_failures_total",
+    ("model", "reason"),
+    "Models that Triton failed to load, on any backend.",
+    Feed(ModelLoad, outcome="failed"),
 )
 LAST_MODEL_LOAD_FAILURE = _gauge(
     "trt_last_model_load_failure_timestamp_seconds",
     ("model", "reason"),
     "When Triton last failed to load the model.",
+    Feed(ModelLoad, "ended_at", "failed"),
 )
 BENCHMARKS = _counter(
-    "trt_benchmarks_total", (*_BUILD, "outcome"), "Inference runs of trtexec: succeeded or failed."
+    "trt_benchmarks_total",
+    (*_BUILD, "outcome"),
+    "Inference runs of trtexec: succeeded or failed.",
+    Feed(Benchmark),
 )
 BENCHMARK_THROUGHPUT = _gauge(
-    "trt_benchmark_throughput_qps", _BUILD, "Queries a second in the latest benchmark."
+    "trt_benchmark_throughput_qps",
+    _BUILD,
+    "Queries a second in the latest benchmark.",
+    Feed(Benchmark, "throughput_qps"),
 )
 BENCHMARK_LATENCY = _gauge(
     "trt_benchmark_latency_seconds",
     (*_BUILD, "stage", "stat"),
     "Mean, median and p99 latency of the latest benchmark: total, enqueue, h2d, gpu_compute and d2h.",
+    Feed(Benchmark, "latency_seconds", detail_labels=2),
 )
 
 # Trouble short of a failure
 
-WARNINGS = _counter("trt_warnings_total", (*_MODEL, "kind"), "TensorRT warnings, by kind.")
+WARNINGS = _counter("trt_warnings_total", (*_MODEL, "kind"), "TensorRT warnings, by kind.", Feed("warnings"))
 RUNTIME_ERRORS = _counter(
-    "trt_runtime_errors_total", (*_MODEL, "reason"), "TensorRT errors outside any build or load."
+    "trt_runtime_errors_total",
+    (*_MODEL, "reason"),
+    "TensorRT errors outside any build or load.",
+    Feed("runtime_errors"),
 )
-FALLBACKS = _counter("trt_fallbacks_total", _MODEL, "Times a framework went on without TensorRT.")
-MESSAGES = _counter("trt_messages_total", ("message",), "Lines that match a message in the config file.")
+FALLBACKS = _counter(
+    "trt_fallbacks_total", _MODEL, "Times a framework went on without TensorRT.", Feed("fallbacks")
+)
+MESSAGES = _counter(
+    "trt_messages_total", ("message",), "Lines that match a message in the config file.", Feed("messages")
+)
 
 # The exporter itself
 
@@ -187,9 +256,14 @@ STREAMS = _gauge(
 SERIES = _gauge("trtexporter_series", (), "Samples in the store; a histogram counts each of its buckets.")
 SERIES_LIMIT = _gauge("trtexporter_series_limit", (), "The number of samples past which series fold.")
 UNRECOGNISED_ERRORS = _counter(
-    "trtexporter_unrecognised_errors_total", (), "TensorRT errors for which no rule knew a reason."
+    "trtexporter_unrecognised_errors_total",
+    (),
+    "TensorRT errors for which no rule knew a reason.",
+    Feed("unrecognised_errors"),
 )
-DROPPED = _counter("trtexporter_dropped_total", ("reason",), "Everything that was cut, refused or lost.")
+DROPPED = _counter(
+    "trtexporter_dropped_total", ("reason",), "Everything that was cut, refused or lost.", Feed("dropped")
+)
 SNAPSHOT_OK = _gauge(
     "trtexporter_snapshot_ok",
     (),

@@ -87,12 +87,6 @@ class Store:
             self.drop("series_limit")
         self.revision += 1
 
-    def set_or_remove(self, metric: Metric, values: tuple[str, ...], value: float | None, at: Labels) -> None:
-        if value is None:
-            self.remove(metric, values, at)
-        else:
-            self.set(metric, values, value, at)
-
     def set_latest(self, metric: Metric, values: tuple[str, ...], time: float, at: Labels = ()) -> None:
         """For timestamps: an old log that is read late must not hide a newer event."""
         series, key = self._series[metric], (at, values)
@@ -157,16 +151,20 @@ class Store:
             {
                 metric.name: list(series.items())
                 for metric, series in self._series.items()
-                if series and not (_is_own(metric) and metric.kind == "gauge")
+                if series and not (metric.is_own and metric.kind == "gauge")
             },
             list(self._ended.items()),
         )
 
-    def restore(self, state: StoreState) -> None:
+    def restore(self, state: StoreState, now: float) -> None:
+        """Labels that no stream has any longer, as after a change of settings, count as ended."""
         for metric in catalogue.ALL:
             for key, value in state.series.get(metric.name, ()):
                 self._merge(metric, key, value)
         self._ended.update((labels, time) for labels, time in state.ended if labels not in self._holders)
+        for labels in self._owned:
+            if labels not in self._holders:
+                self._ended.setdefault(labels, now)
 
     def _admit(self, metric: Metric, key: SeriesKey, initial: Value) -> SeriesKey:
         if not self._has_room(metric):
@@ -177,7 +175,7 @@ class Store:
         return key
 
     def _has_room(self, metric: Metric) -> bool:
-        if _is_own(metric):
+        if metric.is_own:
             return True
         while self._samples + _size(metric) > self._room:
             # Series without stream labels are shared with `other` and with our own.
@@ -192,7 +190,7 @@ class Store:
         for metric, key in list(self._owned.get(labels, ())):
             value = self._series[metric][key]
             self._delete(metric, key)
-            if metric.kind != "gauge" or metric.name.endswith("_timestamp_seconds"):
+            if metric.kind != "gauge" or metric.is_timestamp:
                 self._merge(metric, folded(metric, key[1]), value)
 
     def _merge(self, metric: Metric, key: SeriesKey, value: Value) -> None:
@@ -222,7 +220,3 @@ class Store:
 
 def _size(metric: Metric) -> int:
     return len(metric.buckets) + 3 if metric.buckets else 1
-
-
-def _is_own(metric: Metric) -> bool:
-    return metric.name.startswith("trtexporter_")

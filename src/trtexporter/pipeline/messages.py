@@ -7,8 +7,9 @@ from msgspec import structs
 from trtexporter.decode.search import BadPatternError, Search
 from trtexporter.dialects.custom import expressions_of
 from trtexporter.dialects.dialect import excerpt
-from trtexporter.records import events as ev
+from trtexporter.dialects.tensorrt_trouble import UNRECOGNISED
 from trtexporter.records.errors import SetupError
+from trtexporter.records.events import Cause, Event, Tally, Trouble, Weight
 from trtexporter.records.settings import Message
 
 
@@ -30,20 +31,17 @@ class UserMessages:
         return [self._messages[number] for number in numbers]
 
 
-def with_reason(events: tuple[ev.Event, ...], messages: list[Message], text: str) -> tuple[ev.Event, ...]:
-    """The user's reason replaces the one that the rules found on the line, or adds one."""
+def with_messages(events: tuple[Event, ...], messages: list[Message], text: str) -> tuple[Event, ...]:
+    """Each is counted. The user's reason replaces the one that the rules found on the line, or adds one."""
+    tallies = tuple(Tally("messages", message.name) for message in messages)
     reason = next((message.reason for message in messages if message.reason), None)
     if reason is None:
-        return events
-    cause = ev.Cause(reason, ev.Weight.USER, excerpt(text))
-    explained = tuple(_explained(event, cause) for event in events)
-    return explained if explained != events else (ev.Clue(cause), *events)
-
-
-def _explained(event: ev.Event, cause: ev.Cause) -> ev.Event:
-    if isinstance(event, ev.Error):
-        return structs.replace(event, cause=cause, known=True)
-    return structs.replace(event, cause=cause) if getattr(event, "cause", None) else event
+        return *tallies, *events
+    cause = Cause(reason, Weight.USER, excerpt(text))
+    if not any(getattr(event, "cause", None) for event in events):
+        return *tallies, Trouble(cause), *events
+    known = (event for event in events if event != UNRECOGNISED)
+    return *tallies, *(structs.replace(e, cause=cause) if getattr(e, "cause", None) else e for e in known)
 
 
 def _unanchored(expression: bytes) -> bytes:

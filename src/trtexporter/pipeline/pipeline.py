@@ -1,11 +1,10 @@
 """The one pipeline behind `serve`, `run` and `scan`."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from trtexporter.decode.reader import Finder
-from trtexporter.decode.safe_text import plain, safe
 from trtexporter.dialects.process import crash as crash_event
 from trtexporter.dialects.registry import DIALECTS
 from trtexporter.dialects.rulebook import Rulebook
@@ -13,19 +12,15 @@ from trtexporter.metrics import catalogue as metrics
 from trtexporter.metrics.store import Store, StoreState
 from trtexporter.pipeline.history import History, HistoryState
 from trtexporter.pipeline.messages import UserMessages
-from trtexporter.pipeline.recorder import Recorder
 from trtexporter.pipeline.scrubbing import fit_to_restore, without_evidence
 from trtexporter.pipeline.source import OnLine, Shared, Source, SourceState
-from trtexporter.pipeline.stream import Stream, StreamState
+from trtexporter.pipeline.streams import Streams
 from trtexporter.records.report import Report
 from trtexporter.records.results import Result
 from trtexporter.records.settings import Message
-from trtexporter.records.sources import Block, as_labels
-from trtexporter.tracking.context import Context
-from trtexporter.tracking.tracker import Tracker
+from trtexporter.records.sources import Block, Origin, Sender, as_labels
 
 MAX_SOURCES = 50_000
-MAX_STREAMS = 5_000
 MAX_UNFINISHED_BYTES = 4 << 20
 """Of unfinished lines, over all sources. Past it, a source may still hold one of ordinary length."""
 _ORDINARY_LINE_BYTES = 1024
@@ -38,15 +33,21 @@ class PipelineState(Struct):
     store: StoreState
     history: HistoryState
     sources: list[SourceState]
+    clock: float
 
 
 class Pipeline:
-    """`now` is always Unix time. `host` keeps apart the builds of machines that use the same paths."""
+    """`now` is always Unix time, which dates events.
+
+    Timers run on the pipeline's own clock, which follows `monotonic` and goes on across restarts.
+    `host` keeps apart the builds of machines that use the same paths.
+    """
 
     def __init__(
         self,
         store: Store,
         *,
+        monotonic: Callable[[], float] = float,
         messages: Sequence[Message] = (),
         evidence: bool = True,
         host: str = "",
@@ -55,21 +56,21 @@ class Pipeline:
     ) -> None:
         rulebook, user_messages = Rulebook(DIALECTS), UserMessages(messages)
         finder = Finder([literal.encode() for literal in rulebook.literals], user_messages.in_blocks)
-        self._shared = Shared(
-            finder, rulebook, user_messages, self._open_stream, store.drop, on_line, evidence
-        )
         self._store = store
-        self._host = host
         self._on_result = on_result
         self._history = History(store.max_series)
+        self._streams = Streams(store, self._history, host, self._settled)
+        self._shared = Shared(
+            finder, rulebook, user_messages, self._streams, self._wake, store.drop, on_line, evidence
+        )
+        self._monotonic = monotonic
+        self._clock_offset = -monotonic()
         self._sources: dict[str, Source] = {}
         """The longest idle first."""
         self._timed: dict[str, Source] = {}
         """Those that a tick can change."""
         self._unfinished: dict[str, int] = {}
         self._unfinished_total = 0
-        self._stream_count = 0
-        self._now = 0.0
         self._expired_at = 0.0
         self._shown = 0
         self._changes = 0
@@ -81,18 +82,23 @@ class Pipeline:
 
     def is_active(self, key: str) -> bool:
         """Whether the source has shown a known producer."""
-        return key in self._sources and any(stream.awake for stream in self._sources[key].streams.values())
+        return any(stream.state.awake for stream in self._streams.of(key).values())
+
+    def has_work(self, key: str) -> bool:
+        """Whether the source has an attempt open or a model to report on."""
+        return any(stream.tracker.has_work for stream in self._streams.of(key).values())
 
     def feed(self, block: Block, now: float) -> None:
-        self._begin_change(now)
-        key = block.origin.key
+        key, clock = block.origin.key, self._begin_change(now)
         source = self._sources.pop(key, None) or self._open_source(block, now)
         self._sources[key] = self._timed[key] = source
-        source.feed(block, now)
+        if source.origin is not block.origin and source.origin != block.origin:
+            self._relabel(source, block.origin)
+        source.feed(block, now, clock)
         held = self._count_unfinished(source)
         if held > _ORDINARY_LINE_BYTES and self._unfinished_total > MAX_UNFINISHED_BYTES:
             self._store.drop("long_line")
-            source.flush(now)
+            source.flush(clock)
             self._count_unfinished(source)
 
     def rewind(self, key: str, now: float) -> None:
@@ -113,14 +119,17 @@ class Pipeline:
         for key in list(self._sources):
             self.finish(key, now)
 
-    def tick(self, now: float, behind: Container[str] = ()) -> None:
-        """Run the timers, but for the sources in `behind`, whose next lines are already written."""
-        self._now = now
+    def tick(self, now: float, behind: Container[str] = (), ahead: float = 0) -> None:
+        """Run the timers, but for the sources in `behind`, whose next lines are already written.
+
+        With `ahead`, also those that would run out within so many seconds.
+        """
+        self._streams.now, clock = now, self._clock() + ahead
         for key, source in list(self._timed.items()):
             if key in behind:
-                source.behind_at = now
-            elif now - source.behind_at >= _CAUGHT_UP_SECONDS:
-                self._tick_source(source, now)
+                source.behind_at = clock
+            elif clock - source.behind_at >= _CAUGHT_UP_SECONDS:
+                self._tick_source(source, clock)
         if abs(now - self._expired_at) >= _EXPIRE_EVERY_SECONDS:
             self._expired_at = now
             self._store.expire(now)
@@ -133,7 +142,7 @@ class Pipeline:
         building = [build for stream in timed for build in stream.tracker.in_progress()]
         building.sort(key=lambda build: build.started_at or 0)
         families = self._history.families(building, now)
-        awake = [sum(stream.awake for stream in source.streams.values()) for source in self._with_streams()]
+        awake = [sum(s.state.awake for s in streams.values()) for streams in self._streams.by_source.values()]
         dormant = len(self._sources) - sum(map(bool, awake))
         families[metrics.STREAMS] = {((), ("active",)): sum(awake), ((), ("dormant",)): dormant}
         view = self._store.view(families)
@@ -146,23 +155,35 @@ class Pipeline:
     def dump(self) -> PipelineState:
         """It shares its parts with the pipeline: encode it before the next call."""
         sources = [source.dump() for source in self._sources.values()]
-        return PipelineState(self._store.dump(), self._history.dump(), sources)
+        return PipelineState(self._store.dump(), self._history.dump(), sources, self._clock())
 
-    def restore(self, state: PipelineState, saved_by: float) -> None:
-        """`saved_by` is a time at which the state had been saved."""
+    def restore(
+        self, state: PipelineState, saved_by: float, origin_of: Callable[[str, Sender | None], Origin]
+    ) -> None:
+        """It had been saved by `saved_by`. `origin_of` applies today's settings to a source."""
         state = fit_to_restore(state if self._shared.evidence else without_evidence(state), saved_by)
+        self._clock_offset, self._streams.now = state.clock - self._monotonic(), saved_by
         for saved in state.sources:
-            source = Source(saved.origin, self._shared, 0, saved)
-            self._sources[saved.origin.key] = self._timed[saved.origin.key] = source
+            source = Source(origin_of(saved.origin_key, saved.sender), self._shared, state.clock, saved)
+            self._sources[saved.origin_key] = self._timed[saved.origin_key] = source
             self._count_unfinished(source)
             for writer, stream in saved.streams.items():
-                self._open_stream(source, writer, dict(stream.labels), stream)
-        self._store.restore(state.store)
+                self._streams.open(source.origin, writer, stream)
+        self._store.restore(state.store, saved_by)
         self._history.restore(state.history)
+        self._move_readiness()
 
-    def _begin_change(self, now: float) -> None:
-        self._now = now
+    def _clock(self) -> float:
+        return self._monotonic() + self._clock_offset
+
+    def _begin_change(self, now: float) -> float:
+        self._streams.now = now
         self._changes += 1
+        return self._clock()
+
+    def _wake(self, key: str) -> None:
+        if key in self._sources:
+            self._timed[key] = self._sources[key]
 
     def _count_unfinished(self, source: Source) -> int:
         held = source.reader.unfinished_bytes
@@ -171,55 +192,48 @@ class Pipeline:
             self._unfinished[source.origin.key] = held
         return held
 
-    def _tick_source(self, source: Source, now: float) -> None:
-        if not source.last_read_at:
+    def _tick_source(self, source: Source, clock: float) -> None:
+        if source.last_read_at is None:
             # Restored: its timers wait until the input has had a chance to say that it is behind.
-            source.last_read_at = source.behind_at = now
+            source.last_read_at = source.behind_at = clock
             return
         may_flush = source.reader.has_unfinished and not source.peeked
-        if may_flush and now - source.last_read_at >= _UNFINISHED_LINE_SECONDS:
+        if may_flush and clock - source.last_read_at >= _UNFINISHED_LINE_SECONDS:
             self._changes += 1
-            source.flush_if_whole(now)
+            source.flush_if_whole(clock)
             self._count_unfinished(source)
-        for stream in source.streams.values():
-            stream.tracker.tick(now, source.last_written_at)
-            stream.recorder.flush()
-        if not (may_flush or any(stream.tracker.is_waiting for stream in source.streams.values())):
+        waiting = [stream for stream in source.streams.values() if stream.tracker.is_waiting]
+        for stream in waiting:
+            stream.tracker.tick(clock, clock - source.silent_since)
+            stream.flush()
+        if not (may_flush or waiting):
             del self._timed[source.origin.key]
 
     def _open_source(self, block: Block, now: float) -> Source:
         if len(self._sources) >= MAX_SOURCES:
             self._store.drop("stream_limit")
-            dormant = (key for key, source in self._sources.items() if not source.streams)
+            dormant = (key for key in self._sources if key not in self._streams.by_source)
             self.finish(next(dormant, None) or next(iter(self._sources)), now)
-        return Source(block.origin, self._shared, now)
+        return Source(block.origin, self._shared, self._clock())
 
-    def _with_streams(self) -> Iterator[Source]:
-        return (source for source in self._sources.values() if source.streams)
+    def _relabel(self, source: Source, origin: Origin) -> None:
+        source.origin = origin
+        for writer in list(source.streams):
+            self._streams.open(origin, writer, self._streams.set_down(origin.key, writer))
+        self._move_readiness()
 
-    def _open_stream(
-        self, source: Source, writer: str, labels: dict[str, str], state: StreamState | None = None
-    ) -> Stream:
-        if self._stream_count >= MAX_STREAMS:
-            self._store.drop("stream_limit")
-            idle = next(self._with_streams())
-            self._end_stream(idle, next(iter(idle.streams)), writer_gone=False)
-        origin = source.origin
-        # Names come from paths, envelopes and syslog headers, so they are a stranger's text too.
-        name = safe(f"{origin.key} ({writer})" if writer else origin.key)
-        model = origin.model and safe(origin.model)
-        if not state:
-            labels = {label: plain(value) for label, value in (labels | dict(origin.labels)).items()}
-        # A pod's or a sender's stream is the same whichever machine reads it.
-        seed = name if labels.keys() & {"pod", "host"} else f"{self._host} {name}"
-        recorder = Recorder(self._store, self._history, name, as_labels(labels), self._settled)
-        tracker = Tracker(Context(name, labels, model, seed, recorder), state.tracker if state else None)
-        stream = source.streams[writer] = Stream(as_labels(labels), recorder, tracker, state)
-        self._stream_count += 1
-        return stream
+    def _move_readiness(self) -> None:
+        """A server may say nothing for days, so its models' state must follow it to its new labels."""
+        streams = {stream.writer.source: stream for stream in self._streams}
+        for model in self._history.dump().models:
+            if (stream := streams.get(model.source)) and stream.writer.labels != model.labels:
+                old = as_labels(model.labels)
+                self._history.remove_model(model.source, old, model.model, model.version)
+                self._store.remove(metrics.MODEL_READY, (model.model, model.version), old)
+                stream.recorder.record([structs.replace(model, labels=stream.writer.labels)])
 
     def _settled(self, result: Result) -> None:
-        self._history.add(result, self._now)
+        self._history.add(result, self._streams.now)
         if self._on_result:
             self._on_result(result)
 
@@ -227,18 +241,14 @@ class Pipeline:
         source = self._sources.get(key)
         if source is None:
             return
-        self._begin_change(now)
-        source.flush(now)
+        clock = self._begin_change(now)
+        source.flush(clock)
         self._count_unfinished(source)
         for writer, stream in list(source.streams.items()):
             if crash:
-                stream.handle(self._shared.captured((crash_event(crash),), crash), b"", None, now, None, now)
-            self._end_stream(source, writer, writer_gone=writer_gone)
+                stream.handle(
+                    self._shared.captured((crash_event(crash),), crash), b"", None, now, None, clock
+                )
+            self._streams.end(key, writer, writer_gone=writer_gone)
         del self._sources[key]
         self._timed.pop(key, None)
-
-    def _end_stream(self, source: Source, writer: str, *, writer_gone: bool) -> None:
-        stream = source.streams.pop(writer)
-        stream.tracker.end(writer_gone=writer_gone)
-        stream.recorder.close(self._now)
-        self._stream_count -= 1

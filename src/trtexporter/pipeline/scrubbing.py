@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar, cast
-from zlib import crc32
 
 from msgspec import Struct, structs
 
 from trtexporter.decode.safe_text import plain, safe
 from trtexporter.metrics.store import StoreState
+from trtexporter.records.events import Producer
 
 _Tree = TypeVar("_Tree")
 _Rewrite = Callable[[str, Any], Any]
@@ -34,18 +34,13 @@ def fit_to_restore(state: _Tree, saved_by: float) -> _Tree:
             is_time = field in _TIME_FIELDS or field.endswith("_timestamp_seconds")
             return min(value, saved_by) if is_time else value
         # A source is found again by its key, and labels are mostly the user's own words.
-        return value if field == "key" else plain(value) if field == "labels" else safe_text(value)
+        return value if field == "origin_key" else plain(value) if field == "labels" else safe_text(value)
 
     return _rewritten(state, rewrite)
 
 
 def _drop_evidence(field: str, value: Any) -> Any:
-    if field == "evidence":
-        return None
-    # An error's wording is a piece of its line. Tracking only compares wordings, so a checksum does as well.
-    if field in ("wording", "wordings") and value and not value.isidentifier():
-        return f"w{crc32(value.encode()):x}"
-    return value
+    return None if field == "evidence" else value
 
 
 def _rewritten(tree: _Tree, rewrite: _Rewrite, field: str = "") -> _Tree:
@@ -61,7 +56,7 @@ def _walk(value: Any, rewrite: _Rewrite, field: str) -> Any:
         return {rewrite(field, key): _walk(item, rewrite, field) for key, item in value.items()}
     if isinstance(value, StoreState):
         return _rewritten_store(value, rewrite)
-    if isinstance(value, Struct):
+    if isinstance(value, Struct) and not isinstance(value, Producer):
         fields = structs.asdict(value).items()
         return type(value)(**{name: _walk(item, rewrite, name) for name, item in fields})
     return value

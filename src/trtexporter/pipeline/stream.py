@@ -1,45 +1,56 @@
-"""One writer's lines: whose they are, when they happened, and which of them go on an error."""
+"""One writer's lines: whose they are, which of them repeat the one before, and which go on an error."""
 
 from zlib import crc32
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
+from trtexporter.dialects import continuation
+from trtexporter.dialects.levels import Handler
 from trtexporter.pipeline.recorder import Recorder
-from trtexporter.records import events as ev
-from trtexporter.records.events import Cause, Event, Line, Producer, Weight
-from trtexporter.records.sources import Labels
-from trtexporter.records.stamps import Stamp
-from trtexporter.tracking.tracker import HANDLERS, Tracker, TrackerState
+from trtexporter.records.events import PLAIN, Event, Lifetime, Line, Producer, Step, Trouble
+from trtexporter.records.stamps import Stamp, distance
+from trtexporter.tracking.attempts import TrackerState
+from trtexporter.tracking.tracker import Tracker
 
-CONTINUATION_LINES = 16
-_BEAR_ON_NEXT_LINES = frozenset({ev.Error, ev.Clue, ev.RunEnded, ev.Crashed, ev.Interrupted})
+_BEAR_ON_NEXT_LINES = frozenset({Step, Trouble, Lifetime})
 
 
-class StreamState(Struct, omit_defaults=True):
-    labels: Labels
+class StreamState(Struct):
     tracker: TrackerState
+    labels: dict[str, str] = {}
+    """Those that the lines' own envelope gives."""
+    aliases: tuple[str, ...] = ()
+    """The PID and the names by which its host would tell of its death."""
     awake: bool = False
-    claimant: Producer = ev.PLAIN
+    """It has shown a known producer."""
+    claimant: Producer = PLAIN
+    """The producer of TensorRT lines that name none."""
     digest: int = 0
     stamp: Stamp | None = None
-    continuation: tuple[int, Weight] = (0, Weight.UNEXPLAINED)
+    """The latest, which dates the lines that have none."""
+    lines_to_follow: int = 0
+    topic: continuation.Topic = "error"
+    last_handler: Handler | None = None
+    last_message: int = 0
+    """With `last_handler`, a checksum of the latest line that was read."""
 
 
 class Stream:
-    def __init__(
-        self, labels: Labels, recorder: Recorder, tracker: Tracker, state: StreamState | None
-    ) -> None:
-        self.labels = labels
-        self.recorder = recorder
+    def __init__(self, state: StreamState, tracker: Tracker, recorder: Recorder) -> None:
+        self.state = state
         self.tracker = tracker
-        self.awake = state.awake if state else False
-        """It has shown a known producer."""
-        self.claimant = state.claimant if state else ev.PLAIN
-        """The producer of TensorRT lines that name none."""
-        self.digest = state.digest if state else 0
-        self.stamp = state.stamp if state else None
-        """The latest, which dates the lines that have none."""
-        self.lines_to_follow, self._weight = state.continuation if state else (0, Weight.UNEXPLAINED)
+        self.recorder = recorder
+        self.writer = tracker.conclusions.writer
+
+    def is_second_handlers(self, handler: Handler | None, message: str, stamp: Stamp | None) -> bool:
+        """Whether it is the line before over again, under another prefix and no later."""
+        state, checksum = self.state, crc32(message.encode())
+        if checksum == state.last_message and handler and (last := state.last_handler):
+            is_later = (distance(state.stamp, stamp) or 0) >= 1
+            if handler[0] == last[0] and handler[1] != last[1] and not is_later:
+                return True
+        state.last_handler, state.last_message = handler, checksum
+        return False
 
     def handle(
         self,
@@ -50,34 +61,27 @@ class Stream:
         stamp: Stamp | None,
         now: float,
     ) -> Line:
+        state = self.state
         if producer is None:
-            producer = self.claimant
+            producer = state.claimant
         elif producer.claims_plain_lines:
-            self.claimant = producer
-        self.digest = crc32(raw, self.digest)
-        self.lines_to_follow = 0
-        line = Line(producer, time, stamp, now, self.digest)
+            state.claimant = producer
+        state.digest, state.lines_to_follow = crc32(raw, state.digest), 0
+        line = Line(producer, time, stamp, now, state.digest)
+        self.tracker.handle(events, line)
+        if line.producer is not producer:
+            state.claimant = line.producer
         for event in events:
-            kind = type(event)
-            HANDLERS[kind](self.tracker, event, line)
-            if kind in _BEAR_ON_NEXT_LINES:
+            if type(event) in _BEAR_ON_NEXT_LINES:
                 self._expect(event)
         return line
 
-    def continuation(self, cause: Cause) -> ev.Clue:
-        """The event for a cause on a line that goes on the last error."""
-        return ev.Clue(structs.replace(cause, weight=min(cause.weight, self._weight)))
+    def flush(self) -> None:
+        self.recorder.record(self.tracker.conclusions.collect())
 
-    def _expect(self, event: Event) -> None:
-        if isinstance(event, ev.Error | ev.Clue):
-            self.lines_to_follow = CONTINUATION_LINES
-            # What follows a skipped tactic weighs no more than the warning itself.
-            self._weight = Weight.WARNING if event.cause.weight == Weight.WARNING else Weight.SPECIFIC
-        else:
-            self.claimant, self.lines_to_follow = ev.PLAIN, 0
-
-    def dump(self) -> StreamState:
-        continuation = (self.lines_to_follow, self._weight)
-        return StreamState(
-            self.labels, self.tracker.dump(), self.awake, self.claimant, self.digest, self.stamp, continuation
-        )
+    def _expect(self, event: Step | Trouble | Lifetime | Event) -> None:
+        if isinstance(event, Lifetime):
+            if event.change in ("ended", "died"):
+                self.state.claimant = PLAIN
+        elif getattr(event, "cause", None) and (topic := continuation.topic_of(event)):
+            self.state.lines_to_follow, self.state.topic = continuation.MAX_LINES, topic

@@ -1,9 +1,4 @@
-"""The vocabulary between dialects, which read lines, and tracking, which follows builds and loads.
-
-Many events carry a `wording`: a name for the message that gave them. One build is often told in several
-wordings, but seldom twice in the same one, so a repeated wording is how tracking sees the next build.
-Open builds are saved with the numbers of `Weight`, `Stage` and `Authority`: changing one needs a migration.
-"""
+"""The seven events that dialects read from lines, and that tracking follows."""
 
 from enum import IntEnum
 from typing import Literal
@@ -13,24 +8,45 @@ from msgspec import Struct
 from trtexporter.records.reasons import Reason
 from trtexporter.records.stamps import Stamp
 
+Kind = Literal["build", "engine_load", "model_load", "benchmark", "fallback"]
+"""What is attempted."""
 
-class Producer(Struct, frozen=True):
-    """A tool, and the habits that change how its builds are followed."""
+Signal = Literal[
+    "hinted",  # It may be starting, but the same line is printed where nothing follows.
+    "progressed",  # It is at work.
+    "noted",  # It has reached a stage or a phase, and that says nothing of its outcome.
+    "resumed",  # The engine so far was only the calibrator's, and the work goes on.
+    "implied",  # An engine exists, but it may have come from elsewhere.
+    "produced",  # It has made an engine.
+    "succeeded",  # Its tool says so.
+    "used",  # The tool has gone on to use the result.
+    "erred",  # An error, which the call may outlive.
+    "aborted",  # An error with which the call returns.
+    "raised",  # The program complained, as with an exception.
+    "failed",  # Its tool says so, or its process died.
+    "revoked",  # Its result was lost after all, as when an engine cannot be saved.
+    "cancelled",  # It was no attempt, as when a cache has the engine.
+    "ended",  # Its process is over, or the next attempt has begun.
+    "timed_out",  # Nothing more came of it in time.
+]
 
-    name: str
-    claims_plain_lines: bool = False
-    """Once it has spoken, TensorRT lines that name no tool are its own."""
-    has_end_line: bool = False
-    """A build is not over until the tool says so, whatever TensorRT printed."""
-    builds_side_by_side: bool = False
-    raises: bool = False
-    """An exception while it builds is its verdict."""
-    probes: bool = False
-    """It runs the parser to learn what TensorRT supports, so parser errors fail nothing."""
 
+class Stage(IntEnum):
+    """How far an attempt has come. Progress at a stage that it has passed belongs to another attempt."""
 
-PLAIN = Producer("tensorrt")
-"""TensorRT's API under an application that we do not know."""
+    NONE = 0
+    LAUNCH = 1
+    PARSE = 2
+    NETWORK = 3
+    START = 4
+    OPTIMIZE = 5
+    ASSEMBLE = 6
+    RETURN = 7
+    """The builder's last line, which states its peak memory."""
+    END = 8
+    """The tool's own end line."""
+    SAVE = 9
+    USE = 10
 
 
 class Weight(IntEnum):
@@ -55,25 +71,21 @@ class Cause(Struct, frozen=True):
     """Where the same words mean something else during a build."""
 
 
-class Stage(IntEnum):
-    """How far a build has come. A line of a stage that the build has passed belongs to the next build."""
+class Producer(Struct, frozen=True):
+    """A tool, and the habits that change how its builds are followed."""
 
-    LAUNCH = 0
-    PARSE = 1
-    NETWORK = 2
-    BUILD = 3
-    OPTIMIZE = 4
-    TACTICS = 5
-    ASSEMBLE = 6
+    name: str
+    claims_plain_lines: bool = False
+    """Once it has spoken, TensorRT lines that name no tool are its own."""
+    needs_end_line: bool = False
+    """Its build fails if it dies before its own end line, even though TensorRT had finished."""
+    builds_side_by_side: bool = False
+    raises: bool = False
+    """An exception while it builds is its way of reporting a failure."""
 
 
-class Authority(IntEnum):
-    """Whose figure for a build's duration is taken."""
-
-    NONE = 0
-    WRAPPER = 1
-    TENSORRT = 2
-    WHOLE_RUN = 3
+PLAIN = Producer("tensorrt")
+"""TensorRT's API under an application that we do not know."""
 
 
 class Line(Struct, gc=False):
@@ -84,6 +96,7 @@ class Line(Struct, gc=False):
     """When it happened, in Unix seconds."""
     stamp: Stamp | None
     read_at: float
+    """By the pipeline's own clock, which never steps."""
     digest: int
     """Of this line and the recognised lines before it in the same file."""
 
@@ -92,297 +105,95 @@ class Event(Struct, frozen=True, gc=False):
     pass
 
 
-# What is being worked on
+class Step(Event, frozen=True):
+    """Something happened to an attempt."""
 
-
-class Described(Event, frozen=True):
-    model: str | None = None
-    precision: str | None = None
-    lasting: bool = False
-    """It holds for every build until something else is said."""
-    afterwards: bool = False
-    """It describes the build that has just ended."""
-
-
-class Device(Event, frozen=True):
-    trt_version: str | None = None
-    gpu_model: str | None = None
-    gpu_uuid: str | None = None
-    compute_capability: str | None = None
-    capacity_mib: float | None = None
-
-
-class MemoryUse(Event, frozen=True):
-    managed: bool
-    cpu_mib: float
-    gpu_mib: float
-
-
-class KvCache(Event, frozen=True):
-    size_bytes: int | None = None
-    tokens: int | None = None
-
-
-# Builds
-
-
-class BuilderCreated(Event, frozen=True):
-    """A build may follow. It counts only if a later line shows it."""
-
-
-class BuildProgress(Event, frozen=True):
-    stage: Stage
+    kind: Kind | None
+    """None for whatever the process is at."""
+    signal: Signal
+    stage: Stage = Stage.NONE
+    message_id: str = ""
+    """Names a message that an attempt prints once, so that a second one shows a second attempt."""
+    cause: Cause | None = None
+    key: str | None = None
+    """What is attempted, where the line says: a model, a file or a subgraph."""
+    version: str | None = None
+    rank: str | None = None
+    """Which of the processes that work together on it wrote the line."""
+    seconds: float | None = None
+    """How long it took, by the word of `timer`."""
+    timer: Literal["builder", "wrapper", "run"] = "wrapper"
+    """The builder times one pass, and a wrapper all of them. A run's figure beats both."""
+    until: Stage = Stage.NONE
+    """The line promises another, and the attempt lasts until that stage."""
     phase: str | None = None
     """The phase that begins here."""
-    starts: bool = False
-    """It is the tool's own start line."""
-    repeats: bool = False
-    """One build may print several lines of this stage."""
-    lags: bool = False
-    """Some versions print it after lines of later stages."""
-    tentative: bool = False
-    """It is also printed where no build follows."""
+    wait: float | None = None
+    """How many seconds the next line may take, where that is longer than usual."""
+    opens: bool = True
+    """False if it counts only for an attempt that is already in sight."""
+    stutters: bool = False
+    """One attempt may print its message several times in the same moment."""
 
 
-class PhaseBegan(Event, frozen=True):
-    phase: str
+class Name(Event, frozen=True):
+    """Labels, such as `model`, `precision` or `gpu_model`."""
 
+    names: dict[str, str]
+    reach: Literal["next", "last", "lasting", "added", "device"] = "next"
+    """They are the open or next build's; the last build's; every build's; joined to the present ones; or
+    the machine's."""
 
-class Calibrating(Event, frozen=True):
-    """The engine so far was only the calibrator's."""
 
+class Figure(Event, frozen=True):
+    """A measurement. It goes to the record's field of that name, or else into the record's `figures`."""
 
-class PhaseTimed(Event, frozen=True):
-    phase: str
-    seconds: float
+    kind: Kind | None
+    """Of the latest attempt of this kind, or with None of the process."""
+    name: str
+    value: float | str
+    detail: str = ""
+    """Which one of a set, such as the kind of memory. `.mean` goes under the heading that the value with
+    no detail gave, for tables that put their headings on lines of their own."""
+    keep: Literal["last", "first", "max", "sum"] = "last"
 
 
-class TimingCache(Event, frozen=True):
-    mode: Literal["local", "global"]
-
-
-class PeakMemory(Event, frozen=True):
-    gpu_mib: float
-
-
-class EngineMemory(Event, frozen=True):
-    kind: str
-    size_bytes: int
-
-
-class EngineSize(Event, frozen=True):
-    size_bytes: int
-
-
-class SparseLayers(Event, frozen=True):
-    state: Literal["eligible", "chosen"]
-    count: int
-
-
-class EngineBuilt(Event, frozen=True):
-    wording: str
-    seconds: float | None = None
-    authority: Authority = Authority.NONE
-    ends: bool = False
-    """It is the tool's own end line."""
-
-
-class ContextCreated(Event, frozen=True):
-    """An engine exists, whether it was built or loaded."""
-
-
-class EngineInUse(Event, frozen=True):
-    """The tool has gone on to use the engine: nothing more can fail its build."""
-
-
-class BuildFailed(Event, frozen=True):
-    wording: str
-    cause: Cause
-    subject: str | None = None
-    """The file or subgraph, where the line names one."""
-    once: bool = False
-    """It is printed once for each build, so a repeat is always another build."""
-    needs_build: bool = False
-    """It fails a build that has no engine yet, but shows none by itself."""
-    by_parser: bool = False
-
-
-class EngineSaved(Event, frozen=True):
-    pass
-
-
-class SaveFailed(Event, frozen=True):
-    cause: Cause
-
-
-# Runs: one command that builds or loads one engine, and may benchmark it
-
-
-class Command(Struct, frozen=True):
-    task: Literal["build", "load", "neither", "unclear"]
-    model: str | None = None
-    precision: str | None = None
-    trt_version: str | None = None
-
-
-class RunStarted(Event, frozen=True):
-    command: Command
-
-
-class RunLoads(Event, frozen=True):
-    """The run loads an engine and builds none."""
-
-    model: str | None
-
-
-class SetupFailed(Event, frozen=True):
-    """The run got no engine, whichever way it meant to get one."""
-
-    cause: Cause
-
-
-class RunEnded(Event, frozen=True):
-    command: Command
-    cause: Cause | None
-    """None if it passed."""
-
-
-class ProgramBoundary(Event, frozen=True):
-    """Some program began or ended, which decides nothing; but what has a result now is over."""
-
-
-class InferenceStarted(Event, frozen=True):
-    pass
-
-
-class Throughput(Event, frozen=True):
-    qps: float
-
-
-class Latency(Event, frozen=True):
-    stage: str | None
-    """None for the stage that was named last."""
-    seconds: dict[str, float]
-
-
-# Loads
-
-
-class LoadStarted(Event, frozen=True):
-    size_bytes: int | None = None
-
-
-class EngineLoaded(Event, frozen=True):
-    wording: str
-    seconds: float | None = None
-    needs_load: bool = False
-    """It completes an open load, but shows none by itself."""
-
-
-class LoadFailed(Event, frozen=True):
-    """A wrapper's word for it, which often repeats TensorRT's."""
-
-    cause: Cause
-
-
-class CacheLookup(Event, frozen=True):
-    hit: bool
-
-
-class FellBack(Event, frozen=True):
-    wording: str
-
-
-# An inference server's models
-
-
-class ServerStarted(Event, frozen=True):
-    pass
-
-
-class ServerStopping(Event, frozen=True):
-    pass
-
-
-class ModelLoading(Event, frozen=True):
-    model: str
-    version: str
-
-
-class ModelInitializing(Event, frozen=True):
-    """The engine loads that follow are this model's."""
+class Tally(Event, frozen=True):
+    """Something that is counted as it comes, such as a warning."""
 
     name: str
-    """The model's, or that of one of its instances."""
+    detail: str = ""
 
 
-class ModelLoaded(Event, frozen=True):
+class Trouble(Event, frozen=True):
+    """It can explain a failure, but shows none by itself."""
+
+    cause: Cause
+    endangers: Kind | None = None
+    """A running attempt of this kind has failed, unless a result follows."""
+    runtime_error: bool = False
+    """It counts as one, unless it belongs to an attempt."""
+
+
+class Readiness(Event, frozen=True):
+    """What a server says of a model, apart from loading it."""
+
     model: str
     version: str | None
+    state: Literal["ready", "unavailable", "unloading", "unloaded"]
+    cause: Cause | None = None
 
 
-class ModelFailed(Event, frozen=True):
-    model: str
-    version: str | None
-    cause: Cause
-    process: str | None
-    in_engine: bool = False
-    """The message says that the engine did not deserialize."""
+class Lifetime(Event, frozen=True):
+    """A turn in the life of the process that writes the lines."""
 
-
-class ModelUnloading(Event, frozen=True):
-    model: str
-    version: str
-
-
-class ModelUnloaded(Event, frozen=True):
-    model: str
-    version: str | None
-
-
-class ModelStatus(Event, frozen=True):
-    model: str
-    version: str | None
-    cause: Cause | None
-    """None if it is ready."""
-
-
-# Trouble
-
-Scope = Literal["builder", "parser", "network", "load", "context", "any"]
-
-
-class Error(Event, frozen=True):
-    """An error from TensorRT itself."""
-
-    cause: Cause
-    scope: Scope = "any"
-    wording: str = ""
-    final: bool = False
-    """The build or load call has returned with nothing."""
-    known: bool = True
-    """Some rule knows its text."""
-
-
-class Clue(Event, frozen=True):
-    """It can explain a failure, but shows none and is not counted."""
-
-    cause: Cause
-    building: bool = False
-    """It comes from code that creates a builder."""
-
-
-class Warned(Event, frozen=True):
-    kind: str
-
-
-class Raised(Event, frozen=True):
-    cause: Cause
-
-
-class Interrupted(Event, frozen=True):
-    """Somebody stopped the program, which fails nothing."""
-
-
-class Crashed(Event, frozen=True):
-    cause: Cause
+    change: Literal["started", "signed", "turned", "stopping", "ended", "died"]
+    """`signed`: the line says whose it is. `turned`: it goes on to other work, so results are final."""
+    key: str | None = None
+    """Tells the processes of one stream apart."""
+    plan: tuple[Kind, ...] | None = None
+    """What its command asks for, in order."""
+    names: dict[str, str] = {}
+    cause: Cause | None = None
+    known_as: str | None = None
+    """The line is about another process of this host, with that PID or unit name."""

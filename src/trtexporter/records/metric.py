@@ -3,9 +3,28 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 from trtexporter.records.sources import Labels
+
+
+class Feed(NamedTuple):
+    """What fills a metric. Its labels take the record's fields of the same names."""
+
+    source: type | str
+    """A type of record, or the name of a tally or of a process's figure."""
+    field: str | None = None
+    """The record's field or figure that has the value. Without one, each record adds 1."""
+    outcome: str | None = None
+    """Only records with this one."""
+    describes_latest: bool = False
+    """What the latest record lacks is removed."""
+    detail_labels: int = 0
+    """How many of the last labels take the keys of a field that is a dictionary."""
+    details: tuple[str, ...] = ()
+    """Those keys, where a missing one must be removed."""
+    identity: int = 0
+    """For an info metric: a series replaces the one whose first so many labels are the same."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -17,6 +36,16 @@ class Metric:
     help: str
     buckets: tuple[float, ...] = ()
     """A histogram's upper bounds, without +Inf."""
+    feed: Feed | None = None
+    """None for those that are worked out for each scrape, or that the exporter fills about itself."""
+
+    @property
+    def is_own(self) -> bool:
+        return self.name.startswith("trtexporter_")
+
+    @property
+    def is_timestamp(self) -> bool:
+        return self.name.endswith("_timestamp_seconds")
 
 
 SeriesKey = tuple[Labels, tuple[str, ...]]

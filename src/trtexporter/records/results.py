@@ -59,6 +59,29 @@ class Build(Record, frozen=True, kw_only=True):
     gpu_uuid: str | None = None
     gpu_capacity_mib: float | None = None
     compute_capability: str | None = None
+    figures: dict[str, float] = {}
+    """Those that have no field of their own."""
+
+    @property
+    def phase_seconds(self) -> dict[str, float]:
+        seconds: dict[str, float] = {}
+        for phase in self.phases:
+            if phase.seconds is not None:
+                seconds[phase.name] = seconds.get(phase.name, 0) + phase.seconds
+        return seconds
+
+    @property
+    def measured_peak_gpu_mib(self) -> float | None:
+        """TensorRT-RTX builds without a GPU, and states a peak of 0."""
+        return self.peak_gpu_mib or None
+
+    @property
+    def timing_cache_uses(self) -> dict[str, int] | None:
+        return self.timing_cache and {self.timing_cache: 1}
+
+    @property
+    def names_its_machine(self) -> Literal[1] | None:
+        return 1 if self.trt_version or self.gpu_model else None
 
 
 class Benchmark(Record, frozen=True, kw_only=True):
@@ -104,4 +127,24 @@ class ModelState(Record, frozen=True, kw_only=True):
     since: float | None = None
 
 
+class ModelGone(Struct, frozen=True):
+    """It is unloaded, or its server is gone."""
+
+    source: str
+    model: str
+    version: str
+
+
+class Observation(Struct, frozen=True):
+    """A count or a reading that belongs to no attempt, such as of warnings or of free memory."""
+
+    name: str
+    value: float
+    detail: str
+    tool: str
+    model: str
+    gpu_model: str
+
+
 Result = Build | Benchmark | EngineLoad | ModelLoad
+Conclusion = Result | ModelState | ModelGone | Observation

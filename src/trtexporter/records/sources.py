@@ -17,6 +17,15 @@ def printable(path: str) -> str:
     return path.encode("utf-8", "backslashreplace").decode()
 
 
+class Sender(Struct, frozen=True):
+    """Who sent a syslog message, and to which of our listeners."""
+
+    listener: str
+    host: str
+    program: str = ""
+    pid: str = ""
+
+
 class Origin(Struct, frozen=True):
     """One source of bytes: a path across its rotations, stdin, a syslog sender or a child process."""
 
@@ -25,6 +34,7 @@ class Origin(Struct, frozen=True):
     labels: Labels = ()
     model: str | None = None
     """The user's name for the model, which beats any name in the log."""
+    sender: Sender | None = None
 
 
 class Block(Struct, frozen=True):

@@ -8,6 +8,8 @@ from typing import Literal
 Clock = Literal["dated", "yearless", "daily", "uptime"]
 Stamp = tuple[Clock, float]
 """The kind of clock, and its reading in seconds."""
+Moment = tuple[float, Stamp | None]
+"""When a line was written, in Unix seconds, and its own stamp."""
 Place = tuple[slice, slice, Clock]
 """Of a stamp in a line: all before its seconds, its seconds, and its kind if it has no date."""
 
@@ -82,6 +84,12 @@ def distance(start: Stamp | None, end: Stamp | None) -> float | None:
         # A small step back is stdout arriving after stderr, not a clock that wrapped.
         seconds = (seconds + 60) % period - 60
     return seconds if seconds >= 0 else 0.0 if seconds > -60 else None
+
+
+def seconds_between(start: Moment, end: Moment) -> float:
+    """By the log's own clock where it has one, so that a replayed log reads like a live one."""
+    seconds = 0.0 if start[1] == end[1] is not None else distance(start[1], end[1])
+    return abs(end[0] - start[0]) if seconds is None else seconds
 
 
 @lru_cache(maxsize=64)

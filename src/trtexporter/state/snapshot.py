@@ -1,8 +1,4 @@
-"""What is saved: offsets, open builds and metric values, all of one moment.
-
-Every later release must open what an earlier one wrote. So add fields with defaults, and raise VERSION
-only for a change that an earlier release would misread.
-"""
+"""The snapshot file: offsets, open attempts and metric values, all of one moment, under a checksum."""
 
 from zlib import crc32
 
@@ -10,9 +6,12 @@ import msgspec
 from msgspec import Struct
 
 from trtexporter.pipeline.pipeline import PipelineState
+from trtexporter.state import schema
+from trtexporter.state.conversion import live_form, saved_form
+from trtexporter.state.migrations import FROM_FORMAT
 from trtexporter.state.positions import FilePositions
 
-VERSION = 1
+VERSION = 2
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -46,11 +45,12 @@ class NewerSnapshotError(Exception):
 
 
 def encode(snapshot: Snapshot) -> bytes:
-    return seal(msgspec.json.encode(snapshot))
+    inputs = schema.Checkpoints(snapshot.files, snapshot.echoed, snapshot.senders)
+    return seal(msgspec.json.encode(saved_form(snapshot.pipeline, inputs, snapshot.counting_since)))
 
 
-def seal(state: bytes) -> bytes:
-    return msgspec.json.encode(_Sealed(VERSION, crc32(state), msgspec.Raw(state)))
+def seal(state: bytes, version: int = VERSION) -> bytes:
+    return msgspec.json.encode(_Sealed(version, crc32(state), msgspec.Raw(state)))
 
 
 def decode(content: bytes) -> Snapshot:
@@ -61,6 +61,23 @@ def decode(content: bytes) -> Snapshot:
         sealed = msgspec.json.decode(content, type=_Sealed)
         if crc32(memoryview(sealed.state)) != sealed.crc32:
             raise CorruptSnapshotError("its checksum is wrong")
-        return msgspec.json.decode(sealed.state, type=Snapshot)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        state = msgspec.json.decode(_migrated(sealed), type=schema.State)
+        return Snapshot(
+            pipeline=live_form(state),
+            files=state.inputs.files,
+            senders=state.inputs.syslog,
+            echoed=state.inputs.echo,
+            counting_since=state.counting_since,
+        )
+    # A migration meets whatever JSON the file holds.
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise CorruptSnapshotError(str(error)) from None
+
+
+def _migrated(sealed: _Sealed) -> bytes | msgspec.Raw:
+    if sealed.version == VERSION:
+        return sealed.state
+    state = msgspec.json.decode(sealed.state)
+    for version in range(sealed.version, VERSION):
+        state = FROM_FORMAT[version](state)
+    return msgspec.json.encode(state)

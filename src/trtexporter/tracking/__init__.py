@@ -1,1 +1,1 @@
-"""Events in; builds, loads and benchmarks out. Nothing here knows a tool by name."""
+"""From one stream's events to results. Begin with `states.py`."""

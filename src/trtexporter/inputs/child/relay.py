@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import select
 import termios
 import time
@@ -18,7 +19,7 @@ GRANDCHILD_SECONDS = 2
 _READ_BYTES = 64 * 1024
 # Enough reads to empty the largest pipe, or a terminal, which gives 4 KiB at a time.
 _LAST_READS = 32
-_FAILURE_VERDICT = b"&&&& FAILED"
+_FAILURE_VERDICT = re.compile(rb"&&&& FAILED|FAILED \| Runtime: ")
 
 log = structlog.get_logger()
 
@@ -96,13 +97,13 @@ def _pipe_like(destination: int) -> tuple[int, int]:
 
 
 def in_likely_order(stdout: bytes, stderr: bytes) -> bytes:
-    """Merge the two outputs, with stderr before any `&&&& FAILED` line.
+    """Merge the two outputs, with stderr before the last line of a failed trtexec or Polygraphy.
 
     Two pipes do not say which was written first, but a failure's cause comes before its verdict.
     """
-    before, verdict, after = stdout.partition(_FAILURE_VERDICT)
-    line_start = before.rfind(b"\n") + 1 if verdict else len(before)
-    return before[:line_start] + stderr + before[line_start:] + verdict + after
+    verdict = _FAILURE_VERDICT.search(stdout)
+    line_start = stdout.rfind(b"\n", 0, verdict.start()) + 1 if verdict else len(stdout)
+    return stdout[:line_start] + stderr + stdout[line_start:]
 
 
 class Relay:

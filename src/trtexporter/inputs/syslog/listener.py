@@ -29,7 +29,7 @@ class Listener(Input):
         self._socket = sockets.bind(self._address)
 
     async def read(self, sink: Sink, stopping: asyncio.Event) -> None:
-        batcher = Batcher(sink, self._senders, self._settings.model, self._settings.label)
+        batcher = Batcher(sink, self._senders, self._settings)
         try:
             await self._receive(sink, batcher, stopping)
         finally:

@@ -5,18 +5,22 @@ import time
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from trtexporter.decode import syslog
 from trtexporter.decode.text import decode_line
 from trtexporter.inputs.input import Input, Sink, wait_for
 from trtexporter.records.report import InputHealth
-from trtexporter.records.sources import Block, Origin, as_labels
+from trtexporter.records.settings import InputSettings
+from trtexporter.records.sources import Block, Origin, Sender, as_labels
 
 MAX_SENDERS = 4096
 DORMANT_SECONDS = 600
 ACTIVE_SECONDS = 7 * 24 * 3600
 """A Triton that serves well can be silent for days."""
+
+_SEARCHED_FOR_IDLE = 256
 
 # Feeding a block costs far more than adding a message to it, so messages are gathered for a moment.
 _GATHER_SECONDS = 0.02
@@ -46,8 +50,11 @@ class Senders(Input):
     async def read(self, sink: Sink, stopping: asyncio.Event) -> None:
         for key in [key for key in self._active if not sink.is_active(key)]:
             self._dormant[key] = self._active.pop(key)
+        booted_at = time.time() - time.monotonic()
         while not await wait_for(stopping, 60):
-            self.expire(sink, time.time())
+            now, before = time.time(), booted_at
+            booted_at = now - time.monotonic()
+            self.expire(sink, now, clock_step=booted_at - before)
 
     def health(self) -> Iterable[InputHealth]:
         return ()
@@ -55,20 +62,26 @@ class Senders(Input):
     def deliver(self, sink: Sink, block: Block) -> None:
         """Feed a sender's block, and close the stalest sender if there are now too many.
 
-        Every cron job is a sender, so those that never showed a known producer go first.
+        Every cron job is a sender, so those that never showed a known producer go first, and then
+        those with no build open and no model ready.
         """
         key = block.origin.key
         is_new = self._dormant.pop(key, None) is None and self._active.pop(key, None) is None
         sink.feed(block)
         (self._active if sink.is_active(key) else self._dormant)[key] = block.time
         if is_new and len(self._dormant) + len(self._active) > MAX_SENDERS:
-            stalest = (self._dormant or self._active).popitem(last=False)[0]
+            senders = self._dormant or self._active
+            idle = (each for each in islice(senders, _SEARCHED_FOR_IDLE) if not sink.has_work(each))
+            del senders[stalest := next(idle, None) or next(iter(senders))]
             if stalest == key or sink.is_active(stalest):
                 sink.drop("sender_limit")
             sink.close(stalest)
 
-    def expire(self, sink: Sink, now: float) -> None:
+    def expire(self, sink: Sink, now: float, clock_step: float = 0) -> None:
+        """A step of the clock, as when a device without a battery learns the time, is no silence."""
         for senders, patience in (self._dormant, DORMANT_SECONDS), (self._active, ACTIVE_SECONDS):
+            if abs(clock_step) > 1:
+                senders.update({key: min(heard + clock_step, now) for key, heard in senders.items()})
             while senders and now - next(iter(senders.values())) > patience:
                 sink.close(senders.popitem(last=False)[0])
 
@@ -76,11 +89,10 @@ class Senders(Input):
 class Batcher:
     """Gathers one listener's messages into a block for each sender."""
 
-    def __init__(self, sink: Sink, senders: Senders, model: str | None, labels: Mapping[str, str]) -> None:
+    def __init__(self, sink: Sink, senders: Senders, settings: InputSettings) -> None:
         self._sink = sink
         self._senders = senders
-        self._model = model
-        self._labels = labels
+        self._settings = settings
         self._origin_of = lru_cache(MAX_SENDERS)(self._origin)
         self._texts: dict[str, tuple[Origin, list[bytes]]] = {}
         self._size = 0
@@ -115,4 +127,9 @@ class Batcher:
         host, program, pid = map(decode_line, syslog.sender_of(fields))
         host = host or peer.host
         name = f"{program}[{pid}]" if pid else program or f"({peer.endpoint})"
-        return Origin(f"syslog {host} {name}", as_labels({"host": host, **self._labels}), self._model)
+        sender = Sender(self._settings.syslog or "", host, program, pid)
+        return sender_origin(f"syslog {host} {name}", sender, self._settings)
+
+
+def sender_origin(key: str, sender: Sender, listener: InputSettings) -> Origin:
+    return Origin(key, as_labels({"host": sender.host, **listener.label}), listener.model, sender)

@@ -1,26 +1,21 @@
 """Answers to "why did nothing match?": the lines that were recognised, and what the log lacks."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from trtexporter.decode.safe_text import plain, safe
 from trtexporter.dialects.dialect import excerpt
 from trtexporter.dialects.registry import DIALECTS
+from trtexporter.dialects.tensorrt_trouble import UNRECOGNISED
 from trtexporter.outputs.scan.layout import heading, quoted
 from trtexporter.records import events as ev
 
 _MAX_UNKNOWN_ERRORS = 50
-# A logger at its default level still prints these.
-_TROUBLE = (
-    *(ev.Warned, ev.Error, ev.Clue, ev.Raised, ev.Crashed, ev.FellBack),
-    *(ev.BuildFailed, ev.LoadFailed, ev.SetupFailed, ev.SaveFailed, ev.ModelFailed),
-)
 _FOR_TRACKING_ONLY = frozenset(
-    {"wording", "once", "repeats", "lags", "lasting", "afterwards", "authority", "known"}
+    {"message_id", "until", "wait", "opens", "stutters", "reach", "keep", "rank", "timer"}
 )
 
 
@@ -35,7 +30,7 @@ class Explainer:
 
     def on_line(self, source: str, text: str, producer: str, events: tuple[ev.Event, ...]) -> None:
         if source not in self._has_info:
-            if not all(isinstance(event, _TROUBLE) for event in events):
+            if events and not any(map(_is_trouble, events)):
                 self._has_info.add(source)
             elif self._producers.get(source, ev.PLAIN.name) == ev.PLAIN.name and not _is_only_clue(events):
                 self._producers[source] = producer
@@ -76,29 +71,41 @@ class Explainer:
             show(heading(plain(source)))
         show(quoted(text))
         show(f"    {producer}: {plain('; '.join(map(_describe, events))) or 'ignored'}")
-        is_unknown = any(isinstance(event, ev.Error) and not event.known for event in events)
-        if is_unknown and (text in self._unknown or len(self._unknown) < _MAX_UNKNOWN_ERRORS):
+        if UNRECOGNISED in events and (text in self._unknown or len(self._unknown) < _MAX_UNKNOWN_ERRORS):
             self._unknown[text] += 1
 
 
+def _is_trouble(event: ev.Event) -> bool:
+    """A logger at its default level still prints these."""
+    is_fallback = isinstance(event, ev.Step) and event.kind == "fallback"
+    return is_fallback or bool(getattr(event, "cause", None)) or getattr(event, "name", "") == "warnings"
+
+
 def _is_only_clue(events: tuple[ev.Event, ...]) -> bool:
-    return bool(events) and all(isinstance(event, ev.Clue) for event in events)
+    return bool(events) and all(isinstance(e, ev.Trouble) and not e.runtime_error for e in events)
 
 
-def _describe(event: Struct) -> str:
-    """Such as `engine built (seconds=42.5, ends)`: the event's name, and the fields that are set."""
-    name = re.sub("(?<!^)(?=[A-Z])", " ", type(event).__name__).lower()
-    fields = [
+def _describe(event: ev.Event) -> str:
+    """Such as `build failed (cause=out_of_memory)`: what happened, and the fields that are set."""
+    fields = structs.asdict(event)
+    if isinstance(event, ev.Step):
+        title = f"{fields.pop('kind') or 'run'} {fields.pop('signal')}".replace("_", " ")
+    elif isinstance(event, ev.Figure):
+        return " ".join(filter(None, (event.name, event.detail, f"= {event.value}")))
+    elif isinstance(event, ev.Lifetime):
+        title, fields = f"process {event.change}", {"cause": event.cause, "names": event.names}
+    else:
+        title = fields.pop("name", None) or type(event).__name__.lower()
+    fields |= fields.pop("names", {})
+    shown = [
         field if value is True else f"{field}={_value(value)}"
-        for field, value in structs.asdict(event).items()
-        if value is not None and value is not False and field not in _FOR_TRACKING_ONLY
+        for field, value in fields.items()
+        if value and field not in _FOR_TRACKING_ONLY
     ]
-    return f"{name} ({', '.join(fields)})" if fields else name
+    return f"{title} ({', '.join(shown)})" if shown else title
 
 
 def _value(value: object) -> str:
     if isinstance(value, ev.Cause):
         return value.reason
-    if isinstance(value, Enum):
-        return value.name.lower()
-    return _describe(value).removeprefix("command ") if isinstance(value, Struct) else str(value)
+    return value.name.lower() if isinstance(value, Enum) else str(value)

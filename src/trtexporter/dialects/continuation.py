@@ -1,0 +1,38 @@
+"""The lines that follow an error, which may hold its cause or the program's reaction to it."""
+
+import re
+from typing import Literal
+
+from trtexporter.dialects.causes import find_cause, unexplained
+from trtexporter.dialects.gives import build
+from trtexporter.records.events import Event, Stage, Step, Trouble, Weight
+
+MAX_LINES = 16
+
+Topic = Literal["error", "warning", "aborted_build"]
+
+_COMPLAINT = re.compile(r"(?i)fail|error|could not|unable|cannot")
+
+
+def topic_of(event: Event) -> Topic | None:
+    if isinstance(event, Trouble):
+        return "warning" if event.cause.weight == Weight.WARNING else "error"
+    if (
+        isinstance(event, Step)
+        and event.cause
+        and (event.signal in ("erred", "aborted") or event.kind == "engine_load")
+    ):
+        return "aborted_build" if event.stage == Stage.OPTIMIZE else "error"
+    return None
+
+
+def cause_in(text: str, topic: Topic) -> tuple[Event, ...]:
+    """What follows a skipped tactic weighs no more than the warning itself."""
+    cause = find_cause(text, Weight.WARNING if topic == "warning" else Weight.SPECIFIC)
+    return (Trouble(cause),) if cause else ()
+
+
+def complaint_in(text: str, topic: Topic) -> tuple[Event, ...]:
+    """A program that complains right after the builder's call has returned has got no engine."""
+    is_complaint = topic == "aborted_build" and _COMPLAINT.search(text[:1024])
+    return (build("raised", cause=unexplained(text), opens=False),) if is_complaint else ()

@@ -1,0 +1,168 @@
+"""Between the pipeline's own structs and the saved schema. Fields of the same name are copied."""
+
+from collections.abc import Callable
+from functools import cache
+from operator import attrgetter
+from typing import Any, TypeVar, get_args
+
+from msgspec import Struct
+
+from trtexporter.decode.lines import LineCutter
+from trtexporter.decode.reader import ReaderState
+from trtexporter.decode.records import OpenLine, RecordJoiner
+from trtexporter.decode.text import TextState
+from trtexporter.dialects.registry import DIALECTS
+from trtexporter.metrics import catalogue
+from trtexporter.metrics.store import StoreState
+from trtexporter.pipeline.history import HistoryState
+from trtexporter.pipeline.pipeline import PipelineState
+from trtexporter.pipeline.source import SourceState
+from trtexporter.pipeline.stream import StreamState
+from trtexporter.records.events import PLAIN, Cause, Producer, Stage, Weight
+from trtexporter.records.metric import Metric, SeriesKey, Value
+from trtexporter.records.results import UNKNOWN
+from trtexporter.state import schema
+from trtexporter.tracking.attempt import Attempt
+from trtexporter.tracking.attempts import TrackerState
+from trtexporter.tracking.buffered import Unannounced
+from trtexporter.tracking.causes import Unclaimed
+from trtexporter.tracking.process import Process
+from trtexporter.tracking.states import State
+
+_To = TypeVar("_To", bound=Struct)
+_STAGES = ("first_stage", "stage", "until")
+_METRICS = {metric.name: metric for metric in catalogue.ALL}
+_PRODUCERS = {each.name: each for each in (PLAIN, *(d.producer for d in DIALECTS if d.producer))}
+
+
+def saved_form(live: PipelineState, inputs: schema.Checkpoints, counting_since: float | None) -> schema.State:
+    metrics = {
+        name: schema.Family(_METRICS[name].labels, series) for name, series in live.store.series.items()
+    }
+    sources = [_saved_source(source) for source in live.sources]
+    history = _copy(schema.History, live.history)
+    return schema.State(live.clock, counting_since, metrics, live.store.ended, history, sources, inputs)
+
+
+def live_form(saved: schema.State) -> PipelineState:
+    """Raises ValueError or KeyError for a name that this release does not know."""
+    series = {name: _series(_METRICS[name], each) for name, each in saved.metrics.items() if name in _METRICS}
+    sources = [_live_source(source) for source in saved.sources]
+    return PipelineState(
+        StoreState(series, saved.ended_labels), _copy(HistoryState, saved.history), sources, saved.clock
+    )
+
+
+def _copy(kind: type[_To], source: Struct, **others: Any) -> _To:
+    names, get = _shared_fields(kind, type(source))
+    return kind(**dict(zip(names, get(source), strict=True)) | others)
+
+
+@cache
+def _shared_fields(kind: type[Struct], other: type[Struct]) -> tuple[list[str], Callable[[Struct], Any]]:
+    names = [name for name in kind.__struct_fields__ if name in other.__struct_fields__]
+    return names, attrgetter(*names)
+
+
+def _series(metric: Metric, family: schema.Family) -> list[tuple[SeriesKey, Value]]:
+    if family.labels == metric.labels:
+        return family.series
+    named = (
+        (at, dict(zip(family.labels, values, strict=True)), value) for (at, values), value in family.series
+    )
+    return [((at, tuple(by.get(name, UNKNOWN) for name in metric.labels)), value) for at, by, value in named]
+
+
+def _saved_source(source: SourceState) -> schema.Source:
+    reader = source.reader
+    return schema.Source(
+        source.origin_key,
+        source.last_written_at,
+        source.silent_since,
+        _saved_line(reader.lines),
+        source.sender,
+        reader.text.encoding,
+        reader.text.last_bytes,
+        {
+            n: schema.UnfinishedRecord(_saved_line(r.cutter), r.time)
+            for n, r in reader.records.open_lines.items()
+        },
+        reader.following,
+        {writer: _saved_stream(stream) for writer, stream in source.streams.items()},
+    )
+
+
+def _live_source(source: schema.Source) -> SourceState:
+    records = RecordJoiner({name: OpenLine(_live_line(r.line), r.time) for name, r in source.records.items()})
+    reader = ReaderState(_copy(TextState, source), _live_line(source.line), records, source.following)
+    streams = {writer: _live_stream(stream) for writer, stream in source.streams.items()}
+    return _copy(SourceState, source, origin_key=source.key, reader=reader, streams=streams)
+
+
+def _saved_line(line: LineCutter) -> schema.UnfinishedLine:
+    return schema.UnfinishedLine(bytes(line.unfinished), line.long_line_prefix, line.skipping)
+
+
+def _live_line(line: schema.UnfinishedLine) -> LineCutter:
+    return LineCutter(bytearray(line.unfinished), line.long_line_prefix, line.skipping)
+
+
+def _saved_stream(stream: StreamState) -> schema.Stream:
+    live = stream.tracker
+    tracker = _copy(
+        schema.Tracker,
+        live,
+        processes=[
+            _copy(schema.Process, p, attempts=list(map(_saved_attempt, p.every()))) for p in live.processes
+        ],
+        unclaimed=_copy(schema.Unclaimed, live.unclaimed, cause=_saved_cause(live.unclaimed.cause)),
+        unannounced=[_copy(schema.Unannounced, build) for build in live.unannounced],
+    )
+    return _copy(schema.Stream, stream, tracker=tracker, claimant=stream.claimant.name)
+
+
+def _live_stream(stream: schema.Stream) -> StreamState:
+    saved = stream.tracker
+    tracker = _copy(
+        TrackerState,
+        saved,
+        processes=list(map(_live_process, saved.processes)) or [Process()],
+        unclaimed=_copy(Unclaimed, saved.unclaimed, cause=_live_cause(saved.unclaimed.cause)),
+        unannounced=[_copy(Unannounced, build) for build in saved.unannounced],
+    )
+    return _copy(StreamState, stream, tracker=tracker, claimant=_producer(stream.claimant))
+
+
+def _live_process(saved: schema.Process) -> Process:
+    process = _copy(Process, saved, attempts={})
+    for attempt in saved.attempts:
+        process.add(_live_attempt(attempt))
+    return process
+
+
+def _saved_attempt(attempt: Attempt) -> schema.Attempt:
+    stages = {field: getattr(attempt, field).name.lower() for field in _STAGES}
+    return _copy(
+        schema.Attempt, attempt, producer=attempt.producer.name, cause=_saved_cause(attempt.cause), **stages
+    )
+
+
+def _live_attempt(attempt: schema.Attempt) -> Attempt:
+    if attempt.state not in get_args(State):
+        raise ValueError(f"{attempt.state!r} is no state of an attempt")
+    stages = {field: Stage[getattr(attempt, field).upper()] for field in _STAGES}
+    return _copy(
+        Attempt, attempt, producer=_producer(attempt.producer), cause=_live_cause(attempt.cause), **stages
+    )
+
+
+def _saved_cause(cause: Cause | None) -> schema.Cause | None:
+    return _copy(schema.Cause, cause, weight=cause.weight.name.lower()) if cause else None
+
+
+def _live_cause(cause: schema.Cause | None) -> Cause | None:
+    return _copy(Cause, cause, weight=Weight[cause.weight.upper()]) if cause else None
+
+
+def _producer(name: str) -> Producer:
+    return _PRODUCERS.get(name) or Producer(name)

@@ -1,0 +1,159 @@
+"""State format 2: all that is saved, apart from the structs that the pipeline works on.
+
+It holds no settings, and names its enums and labels, so that the code may reorder them. A new field needs a
+default. Any other change needs a new format, and a step in `migrations.py`. Results and file positions are
+saved as their own records, which change only by gaining fields.
+"""
+
+from msgspec import Struct
+
+from trtexporter.records.events import Kind, Signal
+from trtexporter.records.reasons import Reason
+from trtexporter.records.results import Benchmark, Build, EngineLoad, ModelLoad, ModelState
+from trtexporter.records.sources import Labels, Sender
+from trtexporter.records.stamps import Moment, Stamp
+from trtexporter.state.positions import FilePositions
+
+
+class Cause(Struct, omit_defaults=True):
+    reason: Reason
+    weight: str
+    evidence: str | None = None
+    reason_in_build: Reason | None = None
+
+
+class Attempt(Struct, omit_defaults=True):
+    kind: Kind
+    producer: str
+    start: Moment
+    latest: Moment
+    first_digest: int
+    state: str
+    names: dict[str, str] = {}
+    key: str | None = None
+    version: str | None = None
+    rank: str | None = None
+    cause: Cause | None = None
+    first_stage: str = "none"
+    stage: str = "none"
+    until: str = "none"
+    message_ids: list[str] = []
+    passes: int = 1
+    end: Moment | None = None
+    last_digest: int = 0
+    turn: int = 0
+    heard_at: float = 0
+    patience: float | None = None
+    seconds: dict[str, float] = {}
+    figures: dict[str, dict[str, int | float | str]] = {}
+    phases: list[tuple[str, Moment]] = []
+    memory: dict[str, list[tuple[float, float]]] = {}
+
+
+class Process(Struct, omit_defaults=True):
+    key: str | None = None
+    plan: tuple[Kind, ...] | None = None
+    status: str = "writing"
+    latest: Moment = (0, None)
+    heard_at: float = 0
+    attempts: list[Attempt] = []
+    names: dict[str, str] = {}
+    next_names: dict[str, str] = {}
+    lasting_names: dict[str, str] = {}
+    device: dict[str, str] = {}
+
+
+class Unclaimed(Struct, omit_defaults=True):
+    cause: Cause | None = None
+    latest: Moment = (0, None)
+    errors: list[tuple[str, str | None, Reason]] = []
+    first: Moment = (0, None)
+    due: float = 0
+
+
+class Unannounced(Struct):
+    verdict: Signal
+    end: Moment
+    seconds: float | None
+
+
+class Tracker(Struct, omit_defaults=True):
+    processes: list[Process]
+    unclaimed: Unclaimed
+    models: dict[str, dict[str, str]] = {}
+    unannounced: list[Unannounced] = []
+    moment: Moment = (0, None)
+    turns: int = 0
+    runs_in_parallel: bool = False
+
+
+class Stream(Struct, omit_defaults=True):
+    tracker: Tracker
+    claimant: str
+    labels: dict[str, str] = {}
+    aliases: tuple[str, ...] = ()
+    awake: bool = False
+    digest: int = 0
+    stamp: Stamp | None = None
+    lines_to_follow: int = 0
+    topic: str = "error"
+    last_handler: tuple[int, int] | None = None
+    last_message: int = 0
+
+
+class UnfinishedLine(Struct, omit_defaults=True):
+    unfinished: bytes = b""
+    long_line_prefix: bytes | None = None
+    skipping: bool = False
+
+
+class UnfinishedRecord(Struct):
+    line: UnfinishedLine
+    time: bytes
+
+
+class Source(Struct, omit_defaults=True):
+    key: str
+    last_written_at: float
+    silent_since: float
+    line: UnfinishedLine
+    sender: Sender | None = None
+    encoding: str | None = None
+    last_bytes: bytes = b""
+    records: dict[str, UnfinishedRecord] = {}
+    """By descriptor."""
+    following: int = 0
+    streams: dict[str, Stream] = {}
+
+
+class Family(Struct):
+    labels: tuple[str, ...]
+    series: list[tuple[tuple[Labels, tuple[str, ...]], int | float | tuple[int | float, ...]]]
+    """The stream's labels and the values of the family's; then a number, or a histogram's buckets and sum."""
+
+
+class History(Struct):
+    builds: list[tuple[float, Build]]
+    benchmarks: list[tuple[float, Benchmark]]
+    failed_engine_loads: list[EngineLoad]
+    failed_model_loads: list[ModelLoad]
+    models: list[ModelState]
+
+
+class Checkpoints(Struct, omit_defaults=True):
+    """How far each input has come."""
+
+    files: FilePositions = FilePositions()
+    echo: FilePositions | None = None
+    syslog: dict[str, float] = {}
+
+
+class State(Struct):
+    clock: float
+    """Seconds that the exporter has run, over all its starts. Timers are by this clock."""
+    counting_since: float | None
+    metrics: dict[str, Family]
+    ended_labels: list[tuple[Labels, float]]
+    history: History
+    sources: list[Source]
+    inputs: Checkpoints

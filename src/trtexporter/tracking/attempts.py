@@ -1,0 +1,204 @@
+"""Opens, moves and counts the attempts of one stream's processes."""
+
+from msgspec import Struct
+
+from trtexporter.records.events import PLAIN, Cause, Kind, Line, Signal, Stage, Step, Weight
+from trtexporter.records.stamps import Moment, seconds_between
+from trtexporter.tracking import buffered
+from trtexporter.tracking.attempt import Attempt
+from trtexporter.tracking.attribution import BAD_NEWS, is_near
+from trtexporter.tracking.causes import RuntimeFault, Unclaimed
+from trtexporter.tracking.conclusions import Conclusions
+from trtexporter.tracking.process import Process, slot_of
+from trtexporter.tracking.readiness import MAX_MODELS, NO_VERSION, Models, Standing
+from trtexporter.tracking.states import COUNTED, FAILING, PART_OF, POLICIES, UNDECIDED
+
+MAX_SIDE_BY_SIDE = 64
+_HELD_SECONDS = 60
+_SAVING_SECONDS = 10
+_TIMED_KINDS = [kind for kind, policy in POLICIES.items() if any(policy.patience.values())]
+
+
+class TrackerState(Struct):
+    processes: list[Process]
+    """The one that writes now is the last."""
+    unclaimed: Unclaimed
+    models: dict[str, dict[str, Standing]] = {}
+    unannounced: list[buffered.Unannounced] = []
+    moment: Moment = (0, None)
+    """Of the latest line."""
+    turns: int = 0
+    runs_in_parallel: bool = False
+    """The stream has shown processes that write at once, so a silent one is likely alive."""
+
+    @classmethod
+    def new(cls) -> "TrackerState":
+        return cls([Process()], Unclaimed())
+
+
+class Attempts:
+    def __init__(self, state: TrackerState, conclusions: Conclusions) -> None:
+        self.models = Models(state.models, conclusions)
+        self._state = state
+        self._conclusions = conclusions
+
+    def open(self, process: Process, kind: Kind, step: Step, line: Line) -> None:
+        """Begin an attempt with this step."""
+        if self._state.unclaimed.cause and step.signal not in BAD_NEWS and POLICIES[kind].claims_errors:
+            self.count_errors(self._state.unclaimed.release())
+        self._make_room(process, kind, step, line)
+        now, names = (line.time, line.stamp), process.names_for(kind)
+        attempt = Attempt(kind, line.producer, now, now, line.digest, names, key=step.key, rank=step.rank)
+        process.add(attempt)
+        if kind == "model_load" and step.signal == "progressed":
+            self.models.loading(step.key or "", step.version or NO_VERSION)
+        self.take(process, attempt, step, step.signal, line)
+
+    def take(self, process: Process, attempt: Attempt, step: Step, signal: Signal, line: Line) -> None:
+        """Give a step to an attempt. `signal` is the step's own, or what that means for this attempt."""
+        before, state = attempt.state, self._state
+        if state.unannounced and buffered.retells(state.unannounced, attempt, signal, step.seconds):
+            # It has been counted, from TensorRT's lines.
+            attempt.take(step, signal, line)
+            attempt.move("ended")
+            return
+        if state.unclaimed.cause or signal == "failed":
+            attempt.blame(self._earlier_cause(process, attempt, step, signal, line))
+        attempt.take(step, signal, line)
+        attempt.turn = state.turns = state.turns + 1
+        if attempt.producer is PLAIN:
+            attempt.producer = line.producer
+        if before != attempt.state:
+            if before == "suspected" and attempt.kind == "build" and attempt.state != "dropped":
+                process.next_names = {}
+            elif before == "revoked" and attempt.state == "succeeded":
+                tool, model = attempt.producer.name, attempt.names.get("model")
+                self._conclusions.tally("warnings", "engine_not_saved", tool, model)
+            self._settle(process, attempt)
+        elif before in ("failed", "counted_failure") and signal in ("erred", "aborted") and step.cause:
+            # After a verdict it may as well be the first sign of the next failure.
+            state.unclaimed.hold(step.cause, line, None)
+        if attempt.patience == 0:
+            self.signal(process, attempt, "timed_out")
+
+    def signal(self, process: Process, attempt: Attempt, signal: Signal) -> None:
+        """Give an attempt a signal that no line about it carries."""
+        before = attempt.state
+        attempt.move("cancelled" if buffered.retells(self._state.unannounced, attempt, signal) else signal)
+        if before != attempt.state:
+            self._settle(process, attempt)
+        if signal == "ended" and attempt.state == "given_up":
+            # Only a timer's guess is open to correction.
+            process.remove(attempt)
+
+    def patience(self, process: Process, attempt: Attempt) -> float | None:
+        """The state's own, or longer where a later line is expected to name, claim or undo the attempt."""
+        if attempt.patience is None or process.status == "ended":
+            return attempt.patience
+        awaits_parent = attempt.state in FAILING and process.loading and POLICIES[attempt.kind].parent
+        awaits_name = process.plan is None and attempt.kind != "benchmark" and process.of("benchmark")
+        if awaits_parent or awaits_name or len(self._state.processes) > 1:
+            return max(attempt.patience, _HELD_SECONDS)
+        is_saving = process.plan and attempt.kind == "build" and attempt.stage == Stage.END
+        return max(attempt.patience, _SAVING_SECONDS if is_saving else 0)
+
+    def is_late(self, process: Process, attempt: Attempt) -> bool:
+        """Whether, by the log's own stamps, its timer would have run out."""
+        now = self._state.moment
+        # In a backlog, a line with no stamp may have been written at any time before the next stamp.
+        if not attempt.patience or (now[1] and not attempt.latest[1]):
+            return False
+        waited = seconds_between(attempt.latest, now)
+        return waited > attempt.patience and waited > (self.patience(process, attempt) or 0)
+
+    def catch_up(self, process: Process) -> None:
+        """Do what the timers would have done. An outcome that is certain waits for a late figure or cause."""
+        for kind in _TIMED_KINDS:
+            for attempt in process.attempts.get(kind, ()):
+                is_certain = attempt.state == "succeeded" or (attempt.state == "failed" and kind == "build")
+                if not is_certain and self.is_late(process, attempt):
+                    self.signal(process, attempt, "timed_out")
+
+    def count_errors(self, errors: list[RuntimeFault]) -> None:
+        for tool, model, reason in errors:
+            self._conclusions.tally("runtime_errors", reason, tool, model)
+
+    def _settle(self, process: Process, attempt: Attempt) -> None:
+        """Count or forget an attempt, if its new state asks for that."""
+        if attempt.state == "dropped":
+            process.remove(attempt)
+        if not (outcome := COUNTED.get(attempt.state)):
+            return
+        self._conclusions.count(process, attempt, outcome)
+        if attempt.kind == "build" and outcome != "unfinished":
+            buffered.remember(self._state.unannounced, attempt, outcome)
+        elif attempt.kind == "model_load":
+            process.note_loading(attempt)
+            self.models.concluded(attempt)
+        if outcome == "succeeded" and attempt.kind in PART_OF:
+            for part in process.of(PART_OF[attempt.kind]):
+                if part.state in UNDECIDED and (
+                    part.names.get("model") == attempt.key or not process.loading
+                ):
+                    self.signal(process, part, "succeeded")
+                    self.signal(process, part, "ended")
+
+    def _make_room(self, process: Process, kind: Kind, step: Step, line: Line) -> None:
+        """End the attempts that a new one shows to be over, and forget those that are counted."""
+        if kind == "engine_load":
+            for build in process.of("build"):
+                # The program has gone on to something else.
+                if build.state == "suspected" or (build.state == "erred" and build.stage < Stage.ASSEMBLE):
+                    self.signal(process, build, "ended" if build.state == "suspected" else "aborted")
+        slot, side_by_side = slot_of(kind, step.key), kind == "build" and line.producer.builds_side_by_side
+        for attempt in process.attempts.get(slot, ()):
+            if _is_superseded(attempt, step, side_by_side):
+                self.signal(process, attempt, "ended")
+        older = process.attempts.get(slot, ())
+        # A worker's failure stays, since its parent may tell of it long after.
+        failure = [each for each in older if each.state == "counted_failure"][-1:] if side_by_side else []
+        uncounted = [each for each in older if each.state not in COUNTED]
+        process.attempts[slot] = failure + uncounted
+        if len(uncounted) >= MAX_SIDE_BY_SIDE or len(process.attempts) > MAX_MODELS:
+            oldest = uncounted[0] if uncounted else next(process.every())
+            if oldest.state not in COUNTED and oldest.kind != "engine_load":
+                self._conclusions.tally("dropped", "build_limit")
+            self.signal(process, oldest, "ended")
+            process.remove(oldest)
+
+    def _earlier_cause(
+        self, process: Process, attempt: Attempt, step: Step, signal: Signal, line: Line
+    ) -> Cause | None:
+        """The cause in a failed part, or in the errors that came before the attempt showed or failed."""
+        unclaimed, is_news = self._state.unclaimed, signal in BAD_NEWS and attempt.state not in FAILING
+        if attempt.kind in PART_OF:
+            behind = self._take_parts(process, attempt, line) if signal == "failed" else None
+            is_vague = not step.cause or step.cause.weight < Weight.SPECIFIC
+            return (behind or (unclaimed.claim() if is_vague else None)) if is_news else None
+        if attempt.kind == "build" and attempt.state == "suspected":
+            is_news = attempt.after(signal) not in ("suspected", "dropped")
+        if not is_news:
+            return None
+        return unclaimed.claim() if POLICIES[attempt.kind].claims_errors else unclaimed.cause
+
+    def _take_parts(self, process: Process, parent: Attempt, line: Line) -> Cause | None:
+        """Count the failed part that the parent's verdict named, once for all ranks, and give its cause."""
+        parts = process.of(PART_OF[parent.kind])
+        failed = [part for part in parts if part.state in FAILING and is_near(process, part, line)]
+        if not (named := [part for part in failed if part.key == parent.key]):
+            return None
+        if parent.state not in FAILING:
+            self.signal(process, named[0], "ended")
+        is_alone = process.loading.keys() <= {slot_of(parent.kind, parent.key)}
+        for part in failed if is_alone else named:
+            process.remove(part)
+        return named[0].cause
+
+
+def _is_superseded(attempt: Attempt, step: Step, side_by_side: bool) -> bool:
+    at_once = POLICIES[attempt.kind].at_once
+    if at_once == "one_for_each_key":
+        return attempt.version in (step.version, None)
+    if side_by_side:
+        return attempt.state not in UNDECIDED and attempt.state != "suspected"
+    return at_once == "one" or attempt.state == "succeeded"

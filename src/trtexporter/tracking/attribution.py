@@ -1,0 +1,123 @@
+"""Which of a process's attempts a step belongs to."""
+
+from trtexporter.records.events import Line, Stage, Step, Trouble
+from trtexporter.records.stamps import seconds_between
+from trtexporter.tracking.attempt import Attempt
+from trtexporter.tracking.process import Process
+from trtexporter.tracking.states import FAILING, HAS_RESULT, OPEN, TRANSITIONS, UNDECIDED
+
+SAME_MOMENT_SECONDS = 5
+ECHO_SECONDS = 60
+"""A failure may be told again, in other words, for this long."""
+_SERIALIZING_SECONDS = 3600
+"""A success may be told again for this long."""
+
+BAD_NEWS = frozenset({"erred", "aborted", "raised", "failed", "revoked"})
+_BY_STAGE = frozenset({"hinted", "progressed", "cancelled"})
+_NO, _AGAIN, _PLAINLY = range(3)
+
+
+def choose(process: Process, attempts: list[Attempt], step: Step, line: Line) -> list[Attempt]:
+    """Progress goes to the oldest that fits, and bad news to the newest. None fits a new attempt's step."""
+    if len(attempts) == 1:
+        return attempts if _fit(process, attempts[0], step, line) else []
+    if step.signal == "noted":
+        attempts = sorted(attempts, key=lambda attempt: -attempt.turn)
+    elif step.signal in BAD_NEWS and not step.key:
+        attempts = attempts[::-1]
+    fitting = [(fit, attempt) for attempt in attempts if (fit := _fit(process, attempt, step, line))]
+    if not fitting or _is_for_all(attempts[0], step):
+        return [attempt for _, attempt in fitting]
+    return [max(fitting, key=lambda each: (each[0], *_likeness(each[1], step)))[1]]
+
+
+def explained_by(process: Process, trouble: Trouble, line: Line) -> list[Attempt]:
+    """The builds that are open or have just failed, or else the latest load."""
+
+    def has_just_failed(attempt: Attempt) -> bool:
+        return attempt.state in FAILING and is_near(process, attempt, line)
+
+    builds = [build for build in process.of("build") if build.state in UNDECIDED or has_just_failed(build)]
+    return builds or [
+        load
+        for load in process.of("engine_load")[-1:]
+        if has_just_failed(load) or (load.state in UNDECIDED and trouble.endangers == load.kind)
+    ]
+
+
+def is_near(process: Process, attempt: Attempt, line: Line) -> bool:
+    """Whether a line can still be about an attempt that has failed."""
+    if attempt.producer.builds_side_by_side and attempt.kind == "build":
+        # Its parent may tell of a worker's failure long after.
+        return True
+    if process.plan is not None and process.status != "ended":
+        return True
+    limit = SAME_MOMENT_SECONDS if process.status == "ended" else ECHO_SECONDS
+    return seconds_between(attempt.latest, (line.time, line.stamp)) <= limit
+
+
+def _fit(process: Process, attempt: Attempt, step: Step, line: Line) -> int:
+    state, signal = attempt.state, step.signal
+    if step.key and attempt.key and (step.key != attempt.key or _differ(step.version, attempt.version)):
+        return _NO
+    if state in FAILING and signal in BAD_NEWS and not is_near(process, attempt, line):
+        return _NO
+    if step.rank and _differ(step.rank, attempt.rank) and is_near(process, attempt, line):
+        # Ranks repeat one another, so only a failure that no other rank had is news.
+        return _NO if signal == "failed" and TRANSITIONS[state][signal] == "another" else _PLAINLY
+    if TRANSITIONS[state][signal] == "another" or (step.stage == Stage.SAVE and state not in HAS_RESULT):
+        return _NO
+    if state in ("succeeded", "counted_success") and step.message_id:
+        is_recent = seconds_between(attempt.latest, (line.time, line.stamp)) <= _SERIALIZING_SECONDS
+        return _PLAINLY if is_recent and step.message_id not in attempt.message_ids else _NO
+    if _has_passed(attempt, step) or _has_printed(attempt, step, line):
+        return _AGAIN if _may_repeat(process, attempt, step) else _NO
+    return _PLAINLY
+
+
+def _is_for_all(attempt: Attempt, step: Step) -> bool:
+    if attempt.kind == "build":
+        return step.signal in ("failed", "raised")
+    return step.signal == "succeeded" and bool(step.key) and not step.version
+
+
+def _likeness(attempt: Attempt, step: Step) -> tuple[bool, bool]:
+    if step.signal in BAD_NEWS:
+        return bool(step.key) and attempt.state in FAILING, False
+    awaits_it = attempt.state == "produced" if step.stage == Stage.END else attempt.state in OPEN
+    return attempt.state not in FAILING, awaits_it and step.signal in ("implied", "succeeded", "used")
+
+
+def _differ(first: str | None, second: str | None) -> bool:
+    return bool(first and second and first != second)
+
+
+def _has_passed(attempt: Attempt, step: Step) -> bool:
+    if not step.stage or step.signal not in _BY_STAGE:
+        return False
+    if step.until == Stage.END or attempt.state in ("aborted", "between_passes"):
+        return step.stage <= attempt.stage and attempt.state != "suspected"
+    # The builder goes through its stages once for each optimization profile.
+    return step.stage < attempt.stage and (step.stage < Stage.OPTIMIZE or bool(step.message_id))
+
+
+def _has_printed(attempt: Attempt, step: Step, line: Line) -> bool:
+    if step.message_id not in attempt.message_ids:
+        return False
+    since = attempt.end or attempt.latest
+    return not step.stutters or seconds_between(since, (line.time, line.stamp)) > SAME_MOMENT_SECONDS
+
+
+def _may_repeat(process: Process, attempt: Attempt, step: Step) -> bool:
+    """Whether a line that the attempt has had already is still its own, as in a further pass."""
+    if step.until == Stage.END:
+        # A wrapper's buffered start line can land in the middle of the build that it announces.
+        return attempt.until < Stage.END and attempt.state == "running"
+    if step.signal == "cancelled":
+        return False
+    if process.plan is not None:
+        return True
+    is_builders = step.signal not in _BY_STAGE or step.stage >= Stage.OPTIMIZE
+    if attempt.awaits == Stage.END:
+        return is_builders and not (attempt.state == "aborted" and step.signal in _BY_STAGE)
+    return is_builders and attempt.state == "between_passes" and step.signal == "progressed"

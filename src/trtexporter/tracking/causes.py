@@ -1,0 +1,56 @@
+"""Errors that wait for a verdict to claim them, since an error can come before anything names its attempt."""
+
+from msgspec import Struct
+
+from trtexporter.records.events import Cause, Line
+from trtexporter.records.reasons import Reason
+from trtexporter.records.stamps import Moment, seconds_between
+from trtexporter.tracking.states import QUIET_SECONDS
+
+_CAUSE_SECONDS = 300
+_MAX_ERRORS = 20
+
+RuntimeFault = tuple[str, str | None, Reason]
+"""A runtime error's tool, model and reason."""
+
+
+def heavier(first: Cause | None, second: Cause | None) -> Cause | None:
+    return first if first and (second is None or first.weight >= second.weight) else second
+
+
+class Unclaimed(Struct):
+    """Methods that return errors have given them up, and the caller counts them as runtime errors."""
+
+    cause: Cause | None = None
+    latest: Moment = (0, None)
+    errors: list[RuntimeFault] = []
+    first: Moment = (0, None)
+    """Of `errors`, which wait only for a short quiet. The cause waits for longer."""
+    due: float = 0
+
+    def hold(self, cause: Cause, line: Line, error: RuntimeFault | None) -> None:
+        self.cause, self.latest = heavier(self.cause, cause), (line.time, line.stamp)
+        if error:
+            if not self.errors:
+                self.first, self.due = self.latest, line.read_at + QUIET_SECONDS
+            self.errors.append(error)
+
+    def claim(self) -> Cause | None:
+        cause, self.cause, self.errors = self.cause, None, []
+        return cause
+
+    def expire(self, line: Line) -> list[RuntimeFault]:
+        now = line.time, line.stamp
+        if seconds_between(self.latest, now) > _CAUSE_SECONDS:
+            return self.release()
+        is_due = len(self.errors) >= _MAX_ERRORS or seconds_between(self.first, now) > QUIET_SECONDS
+        return self.give_up_errors() if is_due else []
+
+    def release(self) -> list[RuntimeFault]:
+        """Something new has begun, which they cannot explain."""
+        self.cause = None
+        return self.give_up_errors()
+
+    def give_up_errors(self) -> list[RuntimeFault]:
+        errors, self.errors = self.errors, []
+        return errors

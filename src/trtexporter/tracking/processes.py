@@ -1,0 +1,152 @@
+"""Which process writes now, where several take turns in one stream or write to it at once.
+
+Only a banner says whose it is. Other lines go to the process that started last, and when that has ended, to
+the one before. If two are seen to write at once, such lines go to neither, and their banners decide.
+"""
+
+from trtexporter.records.events import PLAIN, Lifetime, Line, Stage, Step, Weight
+from trtexporter.tracking.attempts import MAX_SIDE_BY_SIDE, Attempts, TrackerState
+from trtexporter.tracking.process import Process
+from trtexporter.tracking.states import COUNTED, FAILING
+
+_PRESUMED_DEAD_SECONDS = 10
+"""After the run that cut it off has ended."""
+_FORGOTTEN_SECONDS = 600
+
+
+class Processes:
+    def __init__(self, state: TrackerState, attempts: Attempts) -> None:
+        self.all = state.processes
+        self._state = state
+        self._attempts = attempts
+
+    def living(self) -> Process:
+        """The one that writes now. After one has ended, that is an earlier one, or one with no banner."""
+        process = self.all[-1]
+        if process.status == "ended":
+            self.close(process)
+            if not self.all:
+                self.all.append(Process(device=process.device.copy()))
+            elif self.all[-1].status == "silent":
+                self.all[-1].status = "writing"
+        return self.all[-1]
+
+    def start(self, event: Lifetime, line: Line) -> None:
+        last = self.all[-1]
+        for build in last.of("build"):
+            # Errors with neither start nor banner, just before a banner, are somebody's quotation.
+            if last.key is None and build.producer is line.producer and not build.first_stage:
+                self._attempts.signal(last, build, "cancelled")
+        for process in list(self.all):
+            is_rerun = process.key == event.key and any(a.stage >= Stage.OPTIMIZE for a in process.every())
+            if not (process.plan and event.key) or process.status == "ended" or is_rerun:
+                self.close(process)
+            elif process.status == "writing":
+                process.status = "silent"
+        if len(self.all) >= MAX_SIDE_BY_SIDE:
+            self.close(self.all[0])
+        self.all.append(Process(event.key, device={} if event.key else last.device.copy()))
+        self._describe(self.all[-1], event, line)
+
+    def sign(self, event: Lifetime, line: Line) -> None:
+        """The line says whose it is. Where the log began in mid-run, it is the first to name the model."""
+        if event.key and self.all[-1].status == "ended":
+            self.living()
+        process = self._find(event) if event.key else self.living()
+        if process is None:
+            self.start(event, line)
+            return
+        if process is not self.all[-1]:
+            self.interleave(process, line)
+            self.all.remove(process)
+            self.all.append(process)
+        process.key, process.status = process.key or event.key, "writing"
+        self._describe(process, event, line)
+
+    def end(self, line: Line, *, died: bool) -> None:
+        """It stays, to take what is late on stderr, and a failure may yet get its cause from that."""
+        process = self.all[-1]
+        for attempt in process.every():
+            is_vague = attempt.cause is None or attempt.cause.weight == Weight.UNEXPLAINED
+            if not (attempt.state == "failed" and (died or is_vague)):
+                self._attempts.signal(process, attempt, "ended")
+        process.status, process.heard_at, process.names = "ended", line.read_at, {}
+        others = [other for other in self.all if other.status == "interleaved"]
+        if len(others) == 1:
+            others[0].status = "silent"
+
+    def turn(self) -> None:
+        """The process goes on to other work. What is still at work may be its child's."""
+        process = self.all[-1]
+        for attempt in process.every():
+            if attempt.state not in ("running", "produced") or attempt.kind == "engine_load":
+                self._attempts.signal(process, attempt, "ended")
+                process.remove(attempt)
+
+    def next_program(self, line: Line) -> Process:
+        """A step that no run can have taken shows that they are all over."""
+        while (process := self.living()).plan is not None:
+            self.end(line, died=False)
+        return process
+
+    def close(self, process: Process) -> None:
+        for attempt in process.every():
+            self._attempts.signal(process, attempt, "ended")
+        self._attempts.count_errors(self._state.unclaimed.give_up_errors())
+        self.all.remove(process)
+
+    def interleave(self, earlier: Process, line: Line) -> None:
+        """It is alive after all, so what the later ones were told may have been about it."""
+        self._state.runs_in_parallel = True
+        for process in self.all[self.all.index(earlier) :]:
+            if process.status != "interleaved":
+                process.status = "interleaved"
+                self._forget_progress(process, line)
+
+    def tick(self, now: float) -> None:
+        last = self.all[-1]
+        is_over = last.status == "ended" and now - last.heard_at > _PRESUMED_DEAD_SECONDS
+        for process in self.all[:-1]:
+            if is_over and not self._state.runs_in_parallel:
+                for attempt in process.every():
+                    self._attempts.signal(process, attempt, "timed_out")
+            if now - process.heard_at > _FORGOTTEN_SECONDS and all(
+                a.state in COUNTED for a in process.every()
+            ):
+                self.all.remove(process)
+
+    def _find(self, event: Lifetime) -> Process | None:
+        """A saved log may have lost the end of a command line, so the model's name will do."""
+        model = event.names.get("model")
+        for wanted in ("key", "model"):
+            for process in reversed(self.all):
+                own_model = process.lasting_names.get("model") if process.plan is not None else None
+                if process.key == event.key if wanted == "key" else not model or own_model in (model, None):
+                    return process
+        return None
+
+    def _describe(self, process: Process, event: Lifetime, line: Line) -> None:
+        process.plan = process.plan if event.plan is None else event.plan
+        process.latest, process.heard_at = (line.time, line.stamp or process.latest[1]), line.read_at
+        model = {"model": event.names["model"]} if "model" in event.names else {}
+        process.names = process.lasting_names = event.names | process.lasting_names | model
+        for attempt in process.every():
+            attempt.names = event.names | attempt.names | model
+            attempt.producer = line.producer if attempt.producer is PLAIN else attempt.producer
+            is_misread = attempt.kind == "build" and event.plan is not None and "build" not in event.plan
+            if is_misread and attempt.stage <= Stage.LAUNCH and attempt.state not in COUNTED:
+                if attempt.cause:
+                    self._state.unclaimed.hold(attempt.cause, line, None)
+                process.remove(attempt)
+
+    def _forget_progress(self, process: Process, line: Line) -> None:
+        for attempt in process.every():
+            if attempt.state in COUNTED:
+                continue
+            if attempt.cause and attempt.state in FAILING:
+                self._state.unclaimed.hold(attempt.cause, line, None)
+            process.remove(attempt)
+            if attempt.kind == "build":
+                anew = attempt.anew()
+                process.add(anew)
+                anew.take(Step("build", "progressed", Stage.LAUNCH, until=Stage.END), "progressed", line)

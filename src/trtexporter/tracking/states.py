@@ -1,0 +1,219 @@
+"""The life cycle of an attempt: a build, a load, a benchmark or a fallback.
+
+Theory of operation
+-------------------
+An attempt begins as `suspected`. Each line about it carries a signal, and TRANSITIONS gives the next state.
+Nothing else changes the state. Where the table says `another`, the signal cannot be about this attempt, and
+`attribution.py` looks for a different one or opens a new one.
+
+An outcome is not counted as soon as it shows, since the next lines may add a figure, give a better cause or
+undo it. It is counted on entering a state in COUNTED, which takes `ended` or `timed_out`. A counted attempt
+is kept for a while, so that a late repeat of its verdict finds it and adds nothing.
+
+Each state has a patience, after which it gets `timed_out`. That runs on the daemon's clock, and on the log's
+own stamps too, so a live log counts like a scan of it. A timer never
+hides a failure: one that comes after the count is counted too.
+
+Where kinds differ, POLICIES says how.
+"""
+
+from typing import Literal, NamedTuple
+
+from trtexporter.records.events import Kind, Signal, Stage
+
+State = Literal[
+    "suspected",  # It counts only if a later line shows it.
+    "running",
+    "erred",  # It has failed, unless a result follows, however late.
+    "aborted",  # The same, but its call seems to have returned.
+    "produced",  # There is an engine, but its tool has the last word.
+    "between_passes",  # There is an engine, and the builder may go over it again.
+    "succeeded",
+    "revoked",  # It has failed, unless the tool goes on to use the result.
+    "failed",
+    "counted_success",
+    "counted_failure",
+    "given_up",  # Counted as unfinished.
+    "dropped",  # It was no attempt.
+]
+Next = State | Literal["another"]
+
+# fmt: off
+_ROWS: dict[State, dict[Next, tuple[Signal, ...]]] = {
+    "suspected": {
+        "suspected":       ("hinted",),
+        "running":         ("progressed", "noted", "resumed"),
+        "produced":        ("produced",),
+        "succeeded":       ("succeeded",),
+        "erred":           ("erred",),
+        "aborted":         ("aborted", "raised"),
+        "revoked":         ("revoked",),
+        "failed":          ("failed",),
+        "dropped":         ("implied", "used", "cancelled", "ended", "timed_out"),
+    },
+    "running": {
+        "running":         ("hinted", "progressed", "noted", "resumed"),
+        "produced":        ("implied", "produced"),
+        "succeeded":       ("succeeded", "used"),
+        "erred":           ("erred",),
+        "aborted":         ("aborted", "raised"),
+        "revoked":         ("revoked",),
+        "failed":          ("failed",),
+        "given_up":        ("ended", "timed_out"),
+        "dropped":         ("cancelled",),
+    },
+    "erred": {
+        "erred":           ("hinted", "progressed", "noted", "resumed", "erred", "cancelled"),
+        "produced":        ("implied", "produced"),
+        "succeeded":       ("succeeded", "used"),
+        "aborted":         ("aborted", "raised"),
+        "revoked":         ("revoked",),
+        "failed":          ("failed",),
+        "counted_failure": ("ended", "timed_out"),
+    },
+    "aborted": {
+        "aborted":         ("noted", "implied", "erred", "aborted"),
+        "erred":           ("progressed", "resumed"),
+        "produced":        ("produced",),
+        "succeeded":       ("succeeded", "used"),
+        "failed":          ("raised", "failed", "revoked"),
+        "counted_failure": ("ended", "timed_out"),
+        "dropped":         ("cancelled",),
+        "another":         ("hinted",),
+    },
+    "produced": {
+        "produced":        ("noted", "implied", "produced", "erred", "cancelled"),
+        "running":         ("progressed", "resumed"),
+        "succeeded":       ("succeeded", "used"),
+        "aborted":         ("aborted", "raised"),
+        "revoked":         ("revoked",),
+        "failed":          ("failed",),
+        "counted_success": ("ended", "timed_out"),
+        "another":         ("hinted",),
+    },
+    "between_passes": {
+        "produced":        ("noted", "implied", "produced", "cancelled"),
+        "running":         ("progressed", "resumed"),
+        "succeeded":       ("succeeded", "used", "raised"),
+        "revoked":         ("revoked",),
+        "counted_success": ("ended", "timed_out"),
+        "another":         ("hinted", "erred", "aborted", "failed"),
+    },
+    "succeeded": {
+        "succeeded":       ("noted", "implied", "produced", "succeeded", "used", "raised", "cancelled"),
+        "running":         ("resumed",),
+        "revoked":         ("revoked",),
+        "counted_success": ("ended", "timed_out"),
+        "another":         ("hinted", "progressed", "erred", "aborted", "failed"),
+    },
+    "revoked": {
+        "revoked":         ("noted", "implied", "produced", "succeeded", "erred", "revoked", "cancelled"),
+        "succeeded":       ("used",),
+        "failed":          ("aborted", "raised", "failed"),
+        "counted_failure": ("ended", "timed_out"),
+        "another":         ("hinted", "progressed", "resumed"),
+    },
+    "failed": {
+        "failed":          ("noted", "implied", "used", "erred", "aborted", "raised", "failed", "revoked"),
+        "counted_failure": ("ended", "timed_out"),
+        "dropped":         ("cancelled",),
+        "another":         ("hinted", "progressed", "resumed", "produced", "succeeded"),
+    },
+    "counted_success": {
+        "counted_success": ("noted", "implied", "produced", "succeeded", "used", "raised", "cancelled",
+                            "ended", "timed_out"),
+        "revoked":         ("revoked",),
+        "another":         ("hinted", "progressed", "resumed", "erred", "aborted", "failed"),
+    },
+    "counted_failure": {
+        "counted_failure": ("noted", "implied", "used", "erred", "aborted", "raised", "failed", "revoked",
+                            "cancelled", "ended", "timed_out"),
+        "another":         ("hinted", "progressed", "resumed", "produced", "succeeded"),
+    },
+    "given_up": {
+        "given_up":        ("progressed", "noted", "resumed", "implied", "cancelled", "ended", "timed_out"),
+        "produced":        ("produced",),
+        "succeeded":       ("succeeded", "used"),
+        "erred":           ("erred",),
+        "aborted":         ("aborted", "raised"),
+        "revoked":         ("revoked",),
+        "failed":          ("failed",),
+        "another":         ("hinted",),
+    },
+}
+# fmt: on
+TRANSITIONS = {
+    state: {signal: target for target, signals in row.items() for signal in signals}
+    for state, row in _ROWS.items()
+}
+
+UNDECIDED = frozenset({"running", "erred", "produced"})
+OPEN = UNDECIDED | {"aborted"}
+HAS_RESULT = frozenset({"between_passes", "succeeded", "counted_success"})
+FAILING = frozenset({"aborted", "revoked", "failed", "counted_failure"})
+COUNTED: dict[State, Literal["succeeded", "failed", "unfinished"]] = {
+    "counted_success": "succeeded",
+    "counted_failure": "failed",
+    "given_up": "unfinished",
+}
+
+QUIET_SECONDS = 4
+"""For a trailing figure, or a cause that is late on stderr."""
+_BUILDER_SILENCE_SECONDS = 600
+"""A builder at work, or a tool that owes its end line, can be silent for minutes."""
+_PATIENCE: dict[State, float] = {
+    "aborted": 15,
+    "between_passes": QUIET_SECONDS,
+    "succeeded": QUIET_SECONDS,
+    "revoked": 60,
+    "failed": QUIET_SECONDS,
+}
+
+
+class Policy(NamedTuple):
+    without_evidence: State
+    """What becomes of one that is still running at the end."""
+    patience: dict[State, float]
+    """In seconds. In any other state it waits for as long as its stream lives."""
+    at_once: Literal["one", "many", "one_for_each_key"] = "one"
+    parent: Kind | None = None
+    """It is a part of an attempt of that kind, which takes its cause."""
+    claims_errors: bool = True
+    """The errors just before it shows are its own, and no runtime errors."""
+
+
+POLICIES: dict[Kind, Policy] = {
+    "build": Policy("given_up", _PATIENCE),
+    # Newer versions print nothing when a load works.
+    "engine_load": Policy(
+        "counted_success",
+        _PATIENCE | {"running": 120, "erred": 120, "aborted": QUIET_SECONDS},
+        "many",
+        parent="model_load",
+    ),
+    "model_load": Policy("dropped", {"succeeded": 0, "failed": 0}, "one_for_each_key"),
+    "benchmark": Policy("dropped", _PATIENCE, claims_errors=False),
+    "fallback": Policy("dropped", {"failed": 0}, claims_errors=False),
+}
+PART_OF = {policy.parent: kind for kind, policy in POLICIES.items() if policy.parent}
+
+
+def next_state(kind: Kind, state: State, signal: Signal, awaits: Stage, needs_end_line: bool) -> Next:
+    """The table's answer, and the two moves that follow from it with no further line.
+
+    `awaits` is the stage that the attempt was promised and has not reached, if any.
+    """
+    target = TRANSITIONS[state][signal]
+    if target == "produced" and not (awaits == Stage.END and needs_end_line):
+        return "between_passes" if awaits else "succeeded"
+    return POLICIES[kind].without_evidence if target == "given_up" else target
+
+
+def patience(kind: Kind, state: State, signal: Signal, stage: Stage, awaits: Stage) -> float | None:
+    """How long an attempt waits in the state into which `signal` has just put it."""
+    if (state == "between_passes" and awaits == Stage.END) or (state == "aborted" and awaits):
+        return _BUILDER_SILENCE_SECONDS
+    if state == "between_passes" and stage >= Stage.ASSEMBLE:
+        # A context before the builder has returned is the builder's own, to time one pass against the next.
+        return 60 if signal == "implied" else 10
+    return POLICIES[kind].patience.get(state)
