@@ -18,7 +18,7 @@ from trtexporter.decode.reader import shape_of
 from trtexporter.dialects.dialect import Dialect, Rule
 from trtexporter.dialects.levels import begins_message
 from trtexporter.dialects.registry import DIALECTS
-from trtexporter.dialects.rulebook import Rulebook
+from trtexporter.dialects.rulebook import Rulebook, first_to_fit
 
 SHORT, LONG = 520, 8_320
 TOO_LITTLE_TO_COMPARE = 0.01
@@ -60,7 +60,7 @@ def costly_for_rules(dialects, rules, rng):
     rulebook = Rulebook(dialects)
 
     def read(numbers, line):
-        return rulebook.read(line, shape_of(line.encode()), numbers, awake=True)
+        return first_to_fit(rulebook.candidates(shape_of(line.encode()).decode(), numbers, awake=True), line)
 
     for rule in rules:
         numbers = tuple(n for n, literal in enumerate(rulebook.literals) if rule.literal.endswith(literal))

@@ -41,7 +41,7 @@ def is_closed(client):
 
 def test_a_scrape_has_the_store_the_version_and_the_process():
     with served() as site:
-        site.store.observe(catalogue.BUILD_SECONDS, ("trtexec", "resnet", "fp16"), 42)
+        site.store.observe(catalogue.BUILD_SECONDS, ("trtexec", "resnet", "fp16"), [42])
         scrape = Scrape.of(site.port)
     assert scrape.total("engine_build_seconds_sum", model="resnet") == 42
     assert scrape.total("engine_build_seconds_bucket", le="30.0") == 0
@@ -54,7 +54,7 @@ def test_a_scrape_has_the_store_the_version_and_the_process():
 def test_openmetrics_and_gzip_are_given_when_asked_for():
     accept = "application/openmetrics-text;version=1.0.0,text/plain;version=0.0.4;q=0.5"
     with served() as site:
-        site.store.observe(catalogue.BUILD_SECONDS, ("trtexec", "resnet", "fp16"), 42)
+        site.store.observe(catalogue.BUILD_SECONDS, ("trtexec", "resnet", "fp16"), [42])
         response = ask(site, "/metrics", Accept=accept, Accept_Encoding="gzip")
         plain = ask(site, "/metrics", Accept_Encoding="gzip;q=0")
     assert response.headers["Content-Type"].startswith("application/openmetrics-text; version=1.0.0")

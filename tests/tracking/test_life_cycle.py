@@ -10,7 +10,6 @@ from tests.support import vocabulary as v
 from tests.support.reading import Reading
 from trtexporter.records.events import Kind, Signal, Stage
 from trtexporter.tracking import states
-from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.conclusions import Conclusions
 from trtexporter.tracking.process import Process
 
@@ -30,7 +29,10 @@ def test_every_pair_of_state_and_signal_is_in_the_table_once():
 def test_an_end_or_a_timer_leaves_nothing_open():
     for kind in states.POLICIES:
         for state in states.TRANSITIONS:
-            assert states.next_state(kind, state, "ended", Stage.NONE, False) in (*states.COUNTED, "dropped")
+            assert states.advance(kind, state, "ended", *[Stage.NONE] * 4, False, False).state in (
+                *states.COUNTED,
+                "dropped",
+            )
             assert states.TRANSITIONS[state]["ended"] == states.TRANSITIONS[state]["timed_out"]
 
 
@@ -81,8 +83,13 @@ def counts(monkeypatch):
 
 def test_every_attempt_counts_once(counts, monkeypatch):
     """Only a failure that comes after the count, which must not be lost, is counted on top of it."""
-    moves, move = set(), Attempt.move
-    monkeypatch.setattr(Attempt, "move", lambda self, s: (moves.add((self.state, s)), move(self, s)))
+    moves = set()
+
+    def spy_on_advance(kind, state, signal, *others):
+        moves.add((state, signal))
+        return states.advance(kind, state, signal, *others)
+
+    monkeypatch.setattr("trtexporter.tracking.attempt.advance", spy_on_advance)
     for seed in range(400):
         counts.clear()
         scanned(jumble(random.Random(seed)))

@@ -1,8 +1,9 @@
 """One source's bytes, to the few lines that are worth reading."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from itertools import takewhile
 from operator import itemgetter
 
 from msgspec import Struct
@@ -34,14 +35,21 @@ _FIRST_AFTER_RECORD_MARKS = -len(BINARY_MESSAGE_MARKS)
 
 
 class Finder:
-    """The searches that all sources share. The user's patterns are numbered after the literals."""
+    """The searches that all sources share. The literals that are all ASCII come first, and the
+    user's patterns are numbered after the last."""
 
     def __init__(self, literals: Sequence[bytes], patterns: Sequence[bytes] = ()) -> None:
-        self._literals = _literal_search(tuple(literals))
+        plain = tuple(takewhile(bytes.isascii, literals))
+        self._literals = _literal_search(plain)
+        # In one search, a wider alphabet takes twice the memory and time to compile.
+        self._others = cache(partial(Search, literals[len(plain) :], literal=True, first=len(plain)))
+        self._has_others = len(plain) < len(literals)
         self._patterns = Search(patterns, literal=False, first=len(literals)) if patterns else None
 
     def hits(self, block: bytes) -> list[Hit]:
         hits = self._literals.hits(block)
+        if self._has_others and not block.isascii():
+            hits += self._others().hits(block)
         if self._patterns:
             hits += self._patterns.hits(block)
         hits.sort()
@@ -116,21 +124,19 @@ class Reader:
 
     def _search(self, lines: bytes) -> Iterator[Found]:
         for block, hits in self._prepared(lines):
-            yield from self._search_block(block, hits)
-
-    def _search_block(self, block: bytes, hits: list[Hit]) -> Iterator[Found]:
-        position = 0
-        for start, end, numbers in _lines_with(hits, block):
+            position = 0
+            for start, end, numbers in _lines_with(hits, block):
+                line = block[start:end].rstrip()
+                shape = line.translate(_DIGITS_AS_ZERO)
+                if self.following:
+                    yield from self._follow(block, position, start)
+                if not self.following and end - start < _MAX_CACHED_BYTES and _is_bare(shape):
+                    yield line, shape, numbers, None
+                else:
+                    yield from self._search_pieces(line, numbers)
+                position = end
             if self.following:
-                yield from self._follow(block, position, start)
-            position, line = end, block[start:end].rstrip()
-            shape = line.translate(_DIGITS_AS_ZERO)
-            if not self.following and end - start < _MAX_CACHED_BYTES and _is_bare(shape):
-                yield line, shape, numbers, None
-            else:
-                yield from self._search_pieces(line, numbers)
-        if self.following:
-            yield from self._follow(block, position, len(block))
+                yield from self._follow(block, position, len(block))
 
     def _prepared(self, lines: bytes) -> Iterator[tuple[bytes, list[Hit]]]:
         """Blocks without colour and without partial records, each with its hits."""
@@ -172,23 +178,17 @@ def shape_of(line: bytes) -> bytes:
     return line.translate(_DIGITS_AS_ZERO)
 
 
-def _lines_with(hits: list[Hit], block: bytes) -> Iterator[tuple[int, int, tuple[int, ...]]]:
+def _lines_with(hits: list[Hit], block: bytes) -> Iterable[tuple[int, int, tuple[int, ...]]]:
     """Where each line starts and ends, and the numbers that hit it."""
-    start = end = 0
-    numbers: tuple[int, ...] = ()
+    lines: list[tuple[int, int, tuple[int, ...]]] = []
+    end = 0
     for offset, number in hits:
         if offset > end:
-            if numbers:
-                yield start, end, numbers
-            start, end, numbers = (
-                block.rfind(10, 0, offset - 1) + 1,
-                block.find(10, offset - 1) + 1,
-                (number,),
-            )
-        elif number not in numbers:
-            numbers += (number,)
-    if numbers:
-        yield start, end, numbers
+            end = block.find(10, offset - 1) + 1
+            lines.append((block.rfind(10, 0, offset - 1) + 1, end, (number,)))
+        elif number not in lines[-1][2]:
+            lines[-1] = lines[-1][0], end, (*lines[-1][2], number)
+    return lines
 
 
 @lru_cache(maxsize=1024)

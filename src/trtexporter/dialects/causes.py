@@ -171,7 +171,7 @@ _GROUPS = (
         | allowed to be enabled together | ioformats must match | invalid tensor names found
         | explicit batch dimension | is not configured in the builder | !config.getflag | mpisize == tp * pp
         | inconsistent setting of nvidia_tf32_override | unrecognized arguments
-        | build param sanity check
+        | build param sanity check | but must be on gpu
         | there is no model file matched | no model files specified | format of provider option
         | [json.exception. | autofill failed | unable to autofill | configuration expects
         | configuration specifie | inference.modelconfig | directory name must equal model name

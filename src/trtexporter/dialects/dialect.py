@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from trtexporter.records.events import Event, Producer
+from msgspec import Struct
+
+from trtexporter.records.events import Event, Figure, Producer
 
 Events = Event | tuple[Event, ...]
 Match = re.Match[str]
@@ -15,6 +17,15 @@ ELAPSED = r"(\d{1,4}):(\d\d):(\d\d(?:\.\d{1,9})?)"
 MIB = 2**20
 IGNORED: Events = ()
 """The line is known, and means nothing."""
+
+
+class Count(Struct, frozen=True):
+    """For a rule whose one group is a whole number, and a figure of the build. It is read at least cost."""
+
+    name: str
+
+    def __call__(self, found: Match) -> Events:
+        return Figure("build", self.name, int(found[1]))
 
 
 class Rule(NamedTuple):

@@ -63,4 +63,4 @@ def named(reach: Literal["next", "last", "lasting", "added", "device"] = "next",
 
 
 def phase_took(phase: str, seconds: float) -> Figure:
-    return Figure("build", "phases", seconds, phase, keep="sum")
+    return Figure("build", f"phases.{phase}", seconds, keep="sum")

@@ -7,8 +7,9 @@ from zlib import crc32
 from trtexporter.records.stamps import find_stamp
 
 Level = Literal["error", "warning", "info", "verbose"]
-Handler = tuple[int, int]
-"""Checksums of the message's wording and of the form of its prefix."""
+Handler = tuple[int, int, int]
+"""Checksums of a line's wording and of the form of its prefix; and where the rest of its message begins."""
+NO_HANDLER: Handler = (0, 0, 0)
 
 _LEVEL = re.compile(
     r"\[([EFWIVX])[\]:]"
@@ -27,13 +28,13 @@ def level_in(prefix: str) -> Level | None:
     return _BY_INITIAL.get("".join(words[-1])[0].upper(), "verbose") if words else None
 
 
-def handler_of(prefix: str, literal: str) -> Handler | None:
+def handler_of(prefix: str, literal: str, rest_at: int) -> Handler:
     """`prefix` has each digit as 0, so stamps and ranks make no difference. An exception has no handler."""
     if _EXCEPTION.search(prefix + literal):
-        return None
+        return NO_HANDLER
     end = max((found.end() for found in (*_LEVEL.finditer(prefix), _TAGS.match(prefix)) if found), default=0)
     form = _LEVEL.sub("", prefix[:end])
-    return crc32(literal.encode()), crc32(f"{bool(end)}{form}".encode())
+    return crc32(literal.encode()), crc32(f"{bool(end)}{form}".encode()), rest_at
 
 
 def begins_message(text: str) -> bool:

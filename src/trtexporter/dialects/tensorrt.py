@@ -1,7 +1,7 @@
 """What TensorRT itself says of builds, loads and memory, under any application's logger."""
 
 from trtexporter.dialects.causes import unexplained
-from trtexporter.dialects.dialect import MIB, NUMBER, Dialect, Events, Match, Rule, excerpt
+from trtexporter.dialects.dialect import MIB, NUMBER, Count, Dialect, Events, Match, Rule, excerpt
 from trtexporter.dialects.gives import TURNED, build, load, named, phase_took
 from trtexporter.dialects.names import model_name
 from trtexporter.records.events import Cause, Event, Figure, Stage, Step, Trouble, Weight
@@ -33,17 +33,17 @@ def _memory(found: Match) -> Events:
     is_managed = what.startswith("TensorRT-managed")
     return (
         *_IMPLIED_BY_MEMORY_LINE.get(what, ()),
-        Figure(None, "gpu_mem_mib", float(gpu), "managed" if is_managed else "device"),
-        Figure(None, "cpu_mem_mib", float(cpu), "managed" if is_managed else "process"),
+        Figure(None, "gpu_mem_mib.managed" if is_managed else "gpu_mem_mib.device", float(gpu)),
+        Figure(None, "cpu_mem_mib.managed" if is_managed else "cpu_mem_mib.process", float(cpu)),
     )
 
 
-def _count(literal: str, after: str, name: str, detail: str) -> Rule:
-    return Rule(literal, after, lambda m: Figure("build", name, int(m[1]), detail), timeless=True)
+def _count(literal: str, after: str, name: str) -> Rule:
+    return Rule(literal, after, Count(name), timeless=True)
 
 
 def _engine_memory(literal: str, kind: str) -> Rule:
-    return _count(literal, r" Memory: (\d{1,15})\b", "engine_memory_bytes", kind)
+    return _count(literal, r" Memory: (\d{1,15})\b", f"engine_memory_bytes.{kind}")
 
 
 def _phase(literal: str, phase: str, *implied: Event) -> Rule:
@@ -54,7 +54,7 @@ def _sparse_list(literal: str, state: str) -> Rule:
     return Rule(
         literal,
         r"\s*(.*)",
-        lambda m: Figure("build", "sparse_layers", len(m[1].split(", ")) if m[1] else 0, state),
+        lambda m: Figure("build", f"sparse_layers.{state}", len(m[1].split(", ")) if m[1] else 0),
     )
 
 
@@ -110,8 +110,8 @@ DIALECT = Dialect(
         _engine_memory("Total Weights", "weights"),
         _sparse_list("(Sparsity) Layers eligible for sparse math:", "eligible"),
         _sparse_list("(Sparsity) TRT inference plan picked sparse implementation for layers:", "chosen"),
-        _count("(Sparsity) Found ", r"(\d{1,9}) layer", "sparse_layers", "eligible"),
-        _count("(Sparsity) Chose ", r"(\d{1,9}) layer", "sparse_layers", "chosen"),
+        _count("(Sparsity) Found ", r"(\d{1,9}) layer", "sparse_layers.eligible"),
+        _count("(Sparsity) Chose ", r"(\d{1,9}) layer", "sparse_layers.chosen"),
         Rule(
             "Peak memory usage of TRT CPU",
             rf"/GPU memory allocators: CPU \d+ Mi?B, GPU {NUMBER} Mi?B",

@@ -181,12 +181,9 @@ _WARNING_TAGS = (
 DIALECT = Dialect(
     rules=(
         *(
-            Rule(
-                phrase,
-                "",
-                _UNREADABLE_TIMING_CACHE if kind == "invalid_timing_cache" else warning(kind),
-                timeless=True,
-            )
+            Rule(phrase, "", _UNREADABLE_TIMING_CACHE)
+            if kind == "invalid_timing_cache"
+            else Rule(phrase, "", warning(kind), timeless=True)
             for kind, phrases in WARNING_KINDS.items()
             for phrase in phrases
         ),

@@ -114,22 +114,18 @@ def _dotted(version: str) -> str:
 
 def _latency(stage: str) -> Rule:
     def read(found: Match) -> Events:
-        return tuple(
-            _latency_figure(f"{_STAGES[stage]}.{name if name[0] == 'm' else 'p99'}", ms)
-            for name, ms in _STATISTIC.findall(found.string)
-        )
+        figures = ((name if name[0] == "m" else "p99", ms) for name, ms in _STATISTIC.findall(found.string))
+        table = f"latency_seconds.{_STAGES[stage]}"
+        return tuple(Figure("benchmark", f"{table}.{name}", float(ms) / 1000) for name, ms in figures)
 
     return Rule(f"[I] {stage}: min = ", "", read, timeless=True)
 
 
 def _latency_of_version_7(word: str, statistic: str, suffix: str = "") -> Rule:
-    return Rule(
-        f"[I] {word}: ", f"{NUMBER} ms{suffix}", lambda m: _latency_figure(statistic, m[1]), wakes=False
-    )
+    def read(found: Match) -> Events:
+        return Figure("benchmark", statistic, float(found[1]) / 1000, keep="under_heading")
 
-
-def _latency_figure(detail: str, milliseconds: str) -> Figure:
-    return Figure("benchmark", "latency_seconds", float(milliseconds) / 1000, detail)
+    return Rule(f"[I] {word}: ", f"{NUMBER} ms{suffix}", read, wakes=False)
 
 
 def _throughput(found: Match) -> Events:
@@ -204,7 +200,7 @@ DIALECT = Dialect(
         _device("TensorRT version", r"(\d{1,2}\.\d{1,2}\.\d{1,2})", "trt_version", wakes=False),
         Rule("[I] Device Global Memory: ", f"{NUMBER} Mi?B", _capacity),
         Rule("[E] Unknown option: ", "", _bad_option),
-        Rule("     ONNX model", "$", _HELP_TEXT, before=r"--onnx=.file. +$", wakes=False),
+        Rule("  --onnx=", "<file> +ONNX model$", _HELP_TEXT, wakes=False),
         Rule("Cannot find device ID ", r"-?\d+!", _no_engine),
         Rule("Cannot find any available devices (GPUs)!", "", _no_engine),
         Rule(
@@ -266,12 +262,16 @@ DIALECT = Dialect(
         Rule("[I] throughput: ", f"{NUMBER} qps", _throughput),
         *map(_latency, _STAGES),
         *(
-            Rule(f"[I] {heading}", "$", (benchmark("noted"), Figure("benchmark", "latency_seconds", stage)))
+            Rule(
+                f"[I] {heading}",
+                "$",
+                (benchmark("noted"), Figure("benchmark", "heading", f"latency_seconds.{stage}")),
+            )
             for heading, stage in _STAGES_OF_VERSION_7.items()
         ),
-        _latency_of_version_7("mean", ".mean"),
-        _latency_of_version_7("median", ".median"),
-        _latency_of_version_7("percentile", ".p99", " at 99%"),
+        _latency_of_version_7("mean", "mean"),
+        _latency_of_version_7("median", "median"),
+        _latency_of_version_7("percentile", "p99", " at 99%"),
         Rule("[W] * GPU compute time is unstable", "", warning("unstable_timing")),
     ),
 )

@@ -97,7 +97,7 @@ TIMING_CACHE_BUILDS = _counter(
     "trt_timing_cache_builds_total",
     (*_BUILD, "mode"),
     "Builds by timing cache: local (the timings are thrown away) or global.",
-    Feed(Build, "timing_cache_uses", detail_labels=1),
+    Feed(Build, "used_timing_cache"),
 )
 SPARSE_LAYERS = _gauge(
     "trt_sparse_layers",

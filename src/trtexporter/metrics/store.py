@@ -64,13 +64,14 @@ class Store:
         series[key] += amount  # type: ignore[operator]
         self.revision += 1
 
-    def observe(self, metric: Metric, values: tuple[str, ...], amount: float, at: Labels = ()) -> None:
+    def observe(self, metric: Metric, values: tuple[str, ...], amounts: list[float], at: Labels = ()) -> None:
         series, key = self._series[metric], (at, values)
         if key not in series:
             key = self._admit(metric, key, (0,) * (len(metric.buckets) + 2))
         counts: list[float] = list(series[key])  # type: ignore[arg-type]
-        counts[bisect_left(metric.buckets, amount)] += 1
-        counts[-1] += amount
+        for amount in amounts:
+            counts[bisect_left(metric.buckets, amount)] += 1
+            counts[-1] += amount
         series[key] = tuple(counts)
         self.revision += 1
 

@@ -12,6 +12,7 @@ from trtexporter.metrics import catalogue as metrics
 from trtexporter.metrics.store import Store, StoreState
 from trtexporter.pipeline.history import History, HistoryState
 from trtexporter.pipeline.messages import UserMessages
+from trtexporter.pipeline.plans import Plans
 from trtexporter.pipeline.scrubbing import fit_to_restore, without_evidence
 from trtexporter.pipeline.source import OnLine, Shared, Source, SourceState
 from trtexporter.pipeline.streams import Streams
@@ -61,7 +62,15 @@ class Pipeline:
         self._history = History(store.max_series)
         self._streams = Streams(store, self._history, host, self._settled)
         self._shared = Shared(
-            finder, rulebook, user_messages, self._streams, self._wake, store.drop, on_line, evidence
+            finder,
+            Plans(rulebook),
+            user_messages,
+            self._streams,
+            self._wake,
+            store.drop,
+            on_line,
+            evidence,
+            not (on_line or messages),
         )
         self._monotonic = monotonic
         self._clock_offset = -monotonic()
@@ -246,9 +255,7 @@ class Pipeline:
         self._count_unfinished(source)
         for writer, stream in list(source.streams.items()):
             if crash:
-                stream.handle(
-                    self._shared.captured((crash_event(crash),), crash), b"", None, now, None, clock
-                )
+                stream.handle(self._shared.captured((crash_event(crash),), crash), "", None, now, None, clock)
             self._streams.end(key, writer, writer_gone=writer_gone)
         del self._sources[key]
         self._timed.pop(key, None)

@@ -1,38 +1,32 @@
 """Writes what tracking concludes into the metrics that the catalogue says it feeds."""
 
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import Any
 
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store, without_pod
 from trtexporter.pipeline.history import History
 from trtexporter.records.metric import Feed, Metric
-from trtexporter.records.results import UNKNOWN, Conclusion, ModelGone, ModelState, Observation, Result
+from trtexporter.records.results import UNKNOWN, Conclusion, ModelState, Observation, Result
 from trtexporter.records.sources import Labels
 
 _OF_AN_OBSERVATION = ("tool", "model", "gpu_model")
-_Fed = list[tuple[Metric, Feed]]
 
 
 class Feeds:
-    """The catalogue's metrics, by the record and outcome, or the observation, that feeds them."""
+    """The catalogue's metrics, by the type of record or the name of the observation that feeds them."""
 
     def __init__(self, metrics: Iterable[Metric]) -> None:
-        self.every_time: dict[object, _Fed] = {}
-        self.latest_only: dict[object, _Fed] = {}
-        """Gauges that each record replaces."""
+        self.metrics: dict[type | str, list[tuple[Metric, Feed]]] = {}
         for metric in metrics:
-            if feed := metric.feed:
-                fed = (
-                    self.latest_only
-                    if metric.kind == "gauge" and not metric.is_timestamp
-                    else self.every_time
-                )
-                outcomes = (feed.outcome,) if feed.outcome else ("succeeded", "failed", "unfinished")
-                for key in (
-                    [feed.source] if isinstance(feed.source, str) else [(feed.source, o) for o in outcomes]
-                ):
-                    fed.setdefault(key, []).append((metric, feed))
+            if metric.feed:
+                self.metrics.setdefault(metric.feed.source, []).append((metric, metric.feed))
+        self.series_of = {
+            source: attrgetter("outcome", *{label for each in fed for label in _own_labels(*each)})
+            for source, fed in self.metrics.items()
+        }
+        """Records for which this gives the same go to the same series."""
 
 
 class Recorder:
@@ -56,56 +50,65 @@ class Recorder:
         store.hold(self._counters)
 
     def record(self, conclusions: Iterable[Conclusion]) -> None:
-        latest: dict[tuple[object, ...], Result] = {}
+        """A dense log gives many results for the same series, which are written together."""
+        alike: dict[tuple[type, object], list[Result]] = {}
         for each in conclusions:
-            if isinstance(each, Observation):
+            if isinstance(each, Result):
+                key = type(each), self._feeds.series_of[type(each)](each)
+                # Those with the newest come last, so that it has the last word on a gauge.
+                alike[key] = results = alike.pop(key, [])
+                results.append(each)
+                self._on_result(each)
+            elif isinstance(each, Observation):
                 self._observation(each)
             elif isinstance(each, ModelState):
                 self._history.set_model(each)
                 self._store.set(
                     catalogue.MODEL_READY, (each.model, each.version), int(each.ready), self._gauges
                 )
-            elif isinstance(each, ModelGone):
-                self._model_gone(each)
-            else:
-                self._result(each, self._feeds.every_time)
-                subject = type(each), each.outcome, each.tool, each.model, getattr(each, "precision", "")
-                latest.pop(subject, None)
-                latest[subject] = each
-                self._on_result(each)
-        for result in latest.values():
-            self._result(result, self._feeds.latest_only)
+            elif self._history.remove_model(each.source, self._gauges, each.model, each.version):
+                self._store.remove(catalogue.MODEL_READY, (each.model, each.version), self._gauges)
+        for (source, _), results in alike.items():
+            for metric, feed in self._feeds.metrics[source]:
+                if feed.outcome in (None, results[0].outcome):
+                    self._results(metric, feed, results)
 
     def close(self, now: float) -> None:
         self._store.release(self._gauges, now)
         self._store.release(self._counters, now)
 
-    def _model_gone(self, gone: ModelGone) -> None:
-        if self._history.remove_model(gone.source, self._gauges, gone.model, gone.version):
-            self._store.remove(catalogue.MODEL_READY, (gone.model, gone.version), self._gauges)
-
     def _observation(self, seen: Observation) -> None:
-        for metric, _ in self._feeds.every_time.get(seen.name) or self._feeds.latest_only.get(seen.name, []):
-            values = tuple(
-                getattr(seen, n) if n in _OF_AN_OBSERVATION else seen.detail for n in metric.labels
+        for metric, _ in self._feeds.metrics.get(seen.name, ()):
+            values = (
+                getattr(seen, name) if name in _OF_AN_OBSERVATION else seen.detail for name in metric.labels
             )
-            self._write(metric, values, seen.value)
+            self._write(metric, tuple(values), seen.value)
 
-    def _result(self, result: Result, fed: dict[object, _Fed]) -> None:
-        for metric, feed in fed.get((type(result), result.outcome), ()):
-            value: Any = _field(result, feed.field) if feed.field else 1
-            if value is None and not feed.describes_latest:
-                continue
-            values = tuple(
-                getattr(result, name) or ("" if name == "reason" else UNKNOWN)
-                for name in metric.labels[: len(metric.labels) - feed.detail_labels]
-            )
+    def _results(self, metric: Metric, feed: Feed, results: list[Result]) -> None:
+        labels = tuple(
+            getattr(results[0], name) or ("" if name == "reason" else UNKNOWN)
+            for name in _own_labels(metric, feed)
+        )
+        if feed.field is None:
+            self._write(metric, labels, len(results))
+            return
+        values = _values(results[-1:] if feed.describes_latest else results, feed.field)
+        if not feed.describes_latest:
+            values = [value for value in values if value is not None]
+        if metric.buckets and values:
+            self._store.observe(metric, labels, values, self._counters)
+            return
+        if metric.is_timestamp:
+            values = sorted(values)[-1:]
+        elif metric.kind == "counter" and values:
+            values = [sum(values)]
+        for value in values:
             if feed.identity:
-                self._store.set_info(metric, values, feed.identity, self._gauges)
+                self._store.set_info(metric, labels, feed.identity, self._gauges)
             elif feed.detail_labels:
-                self._write_details(metric, feed, values, value or {})
+                self._write_details(metric, feed, labels, value or {})
             else:
-                self._write(metric, values, value)
+                self._write(metric, labels, value)
 
     def _write_details(
         self, metric: Metric, feed: Feed, values: tuple[str, ...], parts: dict[str, Any]
@@ -121,16 +124,18 @@ class Recorder:
             self._store.remove(metric, values, self._gauges)
         elif metric.kind == "counter":
             self._store.add(metric, values, value, () if metric.is_own else self._counters)
-        elif metric.kind == "histogram":
-            self._store.observe(metric, values, value, self._counters)
         elif metric.is_timestamp:
             self._store.set_latest(metric, values, value, self._gauges)
         else:
             self._store.set(metric, values, value, self._gauges)
 
 
-def _field(result: Result, name: str) -> Any:
-    try:
-        return getattr(result, name)
-    except AttributeError:
-        return getattr(result, "figures", {}).get(name)
+def _own_labels(metric: Metric, feed: Feed) -> tuple[str, ...]:
+    """Those that the record's fields of the same names give."""
+    return metric.labels[: len(metric.labels) - feed.detail_labels]
+
+
+def _values(results: list[Result], field: str) -> list[Any]:
+    if hasattr(results[0], field):
+        return list(map(attrgetter(field), results))
+    return [getattr(result, "figures", {}).get(field) for result in results]

@@ -44,22 +44,26 @@ def _drop_evidence(field: str, value: Any) -> Any:
 
 
 def _rewritten(tree: _Tree, rewrite: _Rewrite, field: str = "") -> _Tree:
-    return cast("_Tree", _walk(tree, rewrite, field))
+    # A struct that stands in two places must still be one struct afterwards.
+    copies: dict[int, Struct] = {}
 
+    def walk(value: Any, field: str) -> Any:
+        if isinstance(value, str | float):
+            return rewrite(field, value)
+        if isinstance(value, list | tuple):
+            return type(value)(walk(item, field) for item in value)
+        if isinstance(value, dict):
+            return {rewrite(field, key): walk(item, field) for key, item in value.items()}
+        if isinstance(value, StoreState):
+            return _rewritten_store(value, rewrite)
+        if not isinstance(value, Struct) or isinstance(value, Producer):
+            return value
+        if id(value) not in copies:
+            fields = structs.asdict(value).items()
+            copies[id(value)] = type(value)(**{name: walk(item, name) for name, item in fields})
+        return copies[id(value)]
 
-def _walk(value: Any, rewrite: _Rewrite, field: str) -> Any:
-    if isinstance(value, str | float):
-        return rewrite(field, value)
-    if isinstance(value, list | tuple):
-        return type(value)(_walk(item, rewrite, field) for item in value)
-    if isinstance(value, dict):
-        return {rewrite(field, key): _walk(item, rewrite, field) for key, item in value.items()}
-    if isinstance(value, StoreState):
-        return _rewritten_store(value, rewrite)
-    if isinstance(value, Struct) and not isinstance(value, Producer):
-        fields = structs.asdict(value).items()
-        return type(value)(**{name: _walk(item, rewrite, name) for name, item in fields})
-    return value
+    return cast("_Tree", walk(tree, field))
 
 
 def _rewritten_store(store: StoreState, rewrite: _Rewrite) -> StoreState:

@@ -1,33 +1,34 @@
 """One source's bytes, read into events for the streams of its writers."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from trtexporter.decode.envelopes import Envelope
 from trtexporter.decode.reader import Finder, Found, Reader, ReaderState, shape_of
 from trtexporter.decode.safe_text import redact
 from trtexporter.decode.text import decode_line
 from trtexporter.dialects import continuation
-from trtexporter.dialects.levels import begins_message
-from trtexporter.dialects.rulebook import Reading, Rulebook
+from trtexporter.dialects.levels import NO_HANDLER, begins_message
+from trtexporter.dialects.rulebook import Candidate, first_to_fit
 from trtexporter.metrics.catalogue import DropReason
 from trtexporter.pipeline.messages import UserMessages, with_messages
+from trtexporter.pipeline.plans import Plans
 from trtexporter.pipeline.scrubbing import with_plain_text, without_evidence
 from trtexporter.pipeline.stream import Stream, StreamState
 from trtexporter.pipeline.streams import Streams
 from trtexporter.records.events import Event, Figure, Lifetime, Readiness, Step, Trouble
 from trtexporter.records.sources import Block, Origin, Sender
-from trtexporter.records.stamps import Stamp, distance, find_stamp
+from trtexporter.records.stamps import Place, Stamp, distance, find_stamp, read_stamp
 from trtexporter.tracking.attempts import TrackerState
 
 OnLine = Callable[[str, str, str, tuple[Event, ...]], None]
 """Told of each recognised line: its stream's name, its text, its producer's name and its events."""
 
 _NO_ENVELOPE = Envelope()
-_MAX_CACHED_BYTES = 2048
+_USERS_RULE = Candidate(re.compile("").match, 0, lambda _found: (), None, None, False, False, NO_HANDLER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Shared:
     """What every source of one pipeline uses."""
 
     finder: Finder
-    rulebook: Rulebook
+    plans: Plans
     messages: UserMessages
     streams: Streams
     wake: Callable[[str], None]
@@ -43,6 +44,8 @@ class Shared:
     drop: Callable[[DropReason], None]
     on_line: OnLine | None
     evidence: bool
+    has_short_way: bool
+    """False where every line must be shown, or be tried against the user's messages."""
 
     def captured(self, events: tuple[Event, ...], text: str) -> tuple[Event, ...]:
         """The events that `text` gave, as they may be kept."""
@@ -78,9 +81,11 @@ class Source:
         self._tail_hash: int | None = None
         self._tail_stamp: Stamp | None = None
         self._touched: dict[Stream, None] = {}
+        self._stamp: tuple[str, Stamp] = ("", ("daily", 0))
+        """The last one read, and its text."""
         self._dated: Stream | None = None
         self._time = 0.0
-        """Of the last line that was dated in this block, which was that stream's."""
+        """Of the last line in this block that was dated and had no envelope, and was `_dated`'s."""
 
     @property
     def streams(self) -> dict[str, Stream]:
@@ -108,72 +113,123 @@ class Source:
         """A last line may never get its newline; but a buffered writer also pauses in mid-line."""
         self.peeked = True
         for raw, shape, numbers, _ in self.reader.peek():
-            reading = self._shared.rulebook.read(decode_line(raw), shape, numbers, awake=True)
-            if reading and any(map(_shows_a_whole_line, reading.events)):
+            fit = first_to_fit(self._shared.plans.of(shape, numbers, True).candidates, decode_line(raw))
+            if fit and any(map(_shows_a_whole_line, fit[1])):
                 self.flush(now)
                 return
 
     def dump(self) -> SourceState:
-        streams = {writer: stream.state for writer, stream in self.streams.items()}
+        streams = {writer: stream.dump() for writer, stream in self.streams.items()}
         key, sender = self.origin.key, self.origin.sender
         return SourceState(key, sender, self.reader.dump(), self._last_written_at, self.silent_since, streams)
 
     def _read(self, lines: Iterable[Found], now: float) -> None:
-        self._dated = None
-        for line in lines:
+        self._dated, lines = None, iter(lines)
+        line = next(lines, None)
+        while line:
             try:
                 self._read_line(line, now)
+                line = self._read_routine(self._dated, lines, now) if self._dated else next(lines, None)
             except Exception:  # One line that trips a rule must not cost the rest of the block.
                 self._shared.drop("internal_error")
+                line = next(lines, None)
         for stream in self._touched:
             stream.flush()
         self._touched.clear()
 
+    def _read_routine(self, stream: Stream, lines: Iterator[Found], now: float) -> Found | None:
+        """The short way, for as long as the lines are routine. Returns the first that is not."""
+        state, rule_for = stream.state, self._shared.plans.routine.get
+        if state.lines_to_follow:
+            return next(lines, None)
+        for found in lines:
+            written, shape, _, envelope = found
+            if envelope or not (rule := rule_for(shape)):
+                return found
+            if count := rule.count:
+                state.last_handler = NO_HANDLER
+                stream.tracker.set_figure("build", count[0], int(written[count[1]]))
+                continue
+            if rule.handler[0] == state.last_handler[0] and rule.handler[1] != state.last_handler[1]:
+                # The same wording under another prefix may be a second handler's.
+                return found
+            match = rule.match_after(text := decode_line(written), rule.position)
+            if not match or (given := rule.gives(match)) is None:
+                return found
+            state.last_handler, stream.last_text = rule.handler, text
+            events: tuple[Event, ...] = given if isinstance(given, tuple) else (given,)
+            if rule.timeless:
+                stream.note(events, rule.producer)
+            else:
+                stamp = rule.stamp_at and self._read_stamp(text, rule.stamp_at)
+                if stamp and stamp is not state.stamp:
+                    self._date(stream, stamp, _NO_ENVELOPE)
+                stream.follow(events, text, rule.producer, self._time, stamp, now)
+        return None
+
     def _read_line(self, found: Found, now: float) -> None:
         written, shape, numbers, envelope = found
-        shared, envelope = self._shared, envelope or _NO_ENVELOPE
-        raw, text = written, decode_line(written)
-        # No rule sees a credential, so none can capture one.
-        if len(shape) > _MAX_CACHED_BYTES or _holds_a_secret(shape):
+        shared, envelope, text = self._shared, envelope or _NO_ENVELOPE, decode_line(written)
+        stream = self.streams.get(envelope.writer)
+        awake = stream is not None and stream.state.awake
+        plan = shared.plans.of(shape, numbers, awake, envelope.header)
+        if not (is_harmless := plan.is_harmless):
+            # No rule sees a credential, so none can capture one.
             text = redact(text)
-            raw = text.encode()
-            shape = shape_of(raw)
-        stream = shared.streams.of(self.origin.key).get(envelope.writer)
-        reading = shared.rulebook.read(
-            text, shape, numbers, bool(stream and stream.state.awake), envelope.header
-        )
+            plan = shared.plans.of(shape_of(text.encode()), numbers, awake, envelope.header)
+        fit = first_to_fit(plan.candidates, text)
         if shared.messages.in_blocks and numbers and (messages := shared.messages.on(written)):
-            reading = reading or Reading((), None, find_stamp(text[:80]), False)
-            reading.events = with_messages(reading.events, messages, text)
-        if reading is None:
+            rule, events = fit or (_USERS_RULE, ())
+            fit = structs.replace(rule, timeless=False), with_messages(events, messages, text)
+        if fit is None:
             if stream and stream.state.lines_to_follow:
-                self._continue_error(stream, raw, text, envelope, now)
-        elif not reading.wakes and (death := _anothers_death(reading.events)):
+                self._continue_error(stream, text, envelope, now)
+        elif not fit[0].wakes and (death := _anothers_death(fit[1])):
             self._tell_of_death(death, text, envelope, now)
         else:
-            self._deliver(stream or self._open_stream(envelope), reading, raw, text, envelope, now)
+            if (
+                awake
+                and is_harmless
+                and envelope is _NO_ENVELOPE
+                and shared.has_short_way
+                and fit[0] is plan.candidates[0]
+            ):
+                shared.plans.learn(shape, *fit)
+            self._deliver(stream or self._open_stream(envelope), *fit, text, envelope, now)
 
     def _deliver(
-        self, stream: Stream, reading: Reading, raw: bytes, text: str, envelope: Envelope, now: float
+        self,
+        stream: Stream,
+        rule: Candidate,
+        events: tuple[Event, ...],
+        text: str,
+        envelope: Envelope,
+        now: float,
     ) -> None:
-        state, events, stamp = stream.state, reading.events, reading.stamp
-        if stream.is_second_handlers(reading.handler, text[reading.message_at :], stamp):
+        state, stamp = stream.state, rule.stamp_at and self._read_stamp(text, rule.stamp_at)
+        if stream.is_second_handlers(rule.handler, text, stamp):
             return
-        if reading.wakes:
-            state.awake = True
+        state.awake, self._touched[stream] = state.awake or rule.wakes, None
         if state.lines_to_follow and all(type(e) is Trouble and not e.runtime_error for e in events):
             events += continuation.complaint_in(text, state.topic)
-        is_same_moment = envelope is _NO_ENVELOPE and stream is self._dated and stamp in (None, state.stamp)
-        time = self._time if is_same_moment else self._date(stream, stamp, envelope)
-        line = stream.handle(self._shared.captured(events, text), raw, reading.producer, time, stamp, now)
+        if rule.timeless:
+            state.lines_to_follow, line = 0, stream.note(events, rule.producer)
+        else:
+            time = self._date(stream, stamp, envelope)
+            line = stream.handle(self._shared.captured(events, text), text, rule.producer, time, stamp, now)
         if state.lines_to_follow:
             # Other writers' lines may come between.
             self.reader.following = continuation.MAX_LINES * (4 if envelope.writer else 1)
         if self._shared.on_line:
             self._shared.on_line(stream.writer.source, text, line.producer.name, events)
 
+    def _read_stamp(self, text: str, place: Place) -> Stamp:
+        if (written := text[place[0].start : place[1].stop]) != self._stamp[0]:
+            self._stamp = written, read_stamp(text, place)
+        return self._stamp[1]
+
     def _open_stream(self, envelope: Envelope) -> Stream:
-        sender = self.origin.sender
+        sender, self._dated = self.origin.sender, None
         aliases = envelope.aliases or (tuple(filter(None, (sender.program, sender.pid))) if sender else ())
         state = StreamState(TrackerState.new(), envelope.labels, aliases)
         return self._shared.streams.open(self.origin, envelope.writer, state)
@@ -183,17 +239,17 @@ class Source:
         if found := self._shared.streams.known_as(host, death.known_as or ""):
             key, stream = found
             events = self._shared.captured((death,), text)
-            line = stream.handle(events, b"", None, self._date(stream, None, envelope), None, now)
+            line = stream.handle(events, "", None, self._date(stream, None, envelope), None, now)
             self._shared.wake(key)
             if self._shared.on_line:
                 self._shared.on_line(stream.writer.source, text, line.producer.name, events)
 
-    def _continue_error(self, stream: Stream, raw: bytes, text: str, envelope: Envelope, now: float) -> None:
+    def _continue_error(self, stream: Stream, text: str, envelope: Envelope, now: float) -> None:
         topic, remaining = stream.state.topic, 0 if begins_message(text) else stream.state.lines_to_follow - 1
         cause = () if begins_message(text) else continuation.cause_in(text, topic)
         if events := cause + continuation.complaint_in(text, topic):
             time = self._date(stream, None, envelope)
-            line = stream.handle(self._shared.captured(events, text), raw, None, time, None, now)
+            line = stream.handle(self._shared.captured(events, text), text, None, time, None, now)
             if self._shared.on_line:
                 self._shared.on_line(stream.writer.source, text, line.producer.name, events)
         stream.state.lines_to_follow, stream.state.topic = remaining, topic
@@ -210,9 +266,10 @@ class Source:
             return self._before_last_write(("dated", envelope.time))
         state = stream.state
         state.stamp = (envelope.header and find_stamp(envelope.header)) or stamp or state.stamp
-        self._dated = stream
-        self._time = self._before_last_write(state.stamp)
-        return self._time
+        time = self._before_last_write(state.stamp)
+        if envelope is _NO_ENVELOPE and state.awake:
+            self._dated, self._time = stream, time
+        return time
 
     def _before_last_write(self, stamp: Stamp | None) -> float:
         return self._last_written_at - (distance(stamp, self._tail_stamp) or 0)
@@ -229,11 +286,5 @@ def _shows_a_whole_line(event: Event) -> bool:
     if isinstance(event, Lifetime):
         return event.change in ("turned", "ended", "died")
     if isinstance(event, Figure):
-        return event.name in ("peak_gpu_mib", "gpu_mem_mib")
+        return event.name.startswith(("peak_gpu_mib", "gpu_mem_mib"))
     return isinstance(event, Readiness) or (isinstance(event, Trouble) and event.runtime_error)
-
-
-@lru_cache(maxsize=1024)
-def _holds_a_secret(shape: bytes) -> bool:
-    text = decode_line(shape)
-    return redact(text) != text

@@ -5,14 +5,12 @@ from zlib import crc32
 from msgspec import Struct
 
 from trtexporter.dialects import continuation
-from trtexporter.dialects.levels import Handler
+from trtexporter.dialects.levels import NO_HANDLER, Handler
 from trtexporter.pipeline.recorder import Recorder
-from trtexporter.records.events import PLAIN, Event, Lifetime, Line, Producer, Step, Trouble
+from trtexporter.records.events import PLAIN, Event, Lifetime, Line, Producer
 from trtexporter.records.stamps import Stamp, distance
 from trtexporter.tracking.attempts import TrackerState
 from trtexporter.tracking.tracker import Tracker
-
-_BEAR_ON_NEXT_LINES = frozenset({Step, Trouble, Lifetime})
 
 
 class StreamState(Struct):
@@ -30,7 +28,7 @@ class StreamState(Struct):
     """The latest, which dates the lines that have none."""
     lines_to_follow: int = 0
     topic: continuation.Topic = "error"
-    last_handler: Handler | None = None
+    last_handler: Handler = NO_HANDLER
     last_message: int = 0
     """With `last_handler`, a checksum of the latest line that was read."""
 
@@ -41,47 +39,75 @@ class Stream:
         self.tracker = tracker
         self.recorder = recorder
         self.writer = tracker.conclusions.writer
+        self.last_text: str | None = None
+        self._untimed = Line(PLAIN, 0, None, 0, 0)
 
-    def is_second_handlers(self, handler: Handler | None, message: str, stamp: Stamp | None) -> bool:
+    def dump(self) -> StreamState:
+        if self.last_text is not None:
+            self.state.last_message = _checksum(self.last_text, self.state.last_handler)
+        return self.state
+
+    def is_second_handlers(self, handler: Handler, text: str, stamp: Stamp | None) -> bool:
         """Whether it is the line before over again, under another prefix and no later."""
-        state, checksum = self.state, crc32(message.encode())
-        if checksum == state.last_message and handler and (last := state.last_handler):
+        state = self.state
+        if handler[0] == state.last_handler[0] and handler[1] != state.last_handler[1]:
             is_later = (distance(state.stamp, stamp) or 0) >= 1
-            if handler[0] == last[0] and handler[1] != last[1] and not is_later:
+            if not is_later and _checksum(text, handler) == self.dump().last_message:
                 return True
-        state.last_handler, state.last_message = handler, checksum
+        state.last_handler, self.last_text = handler, text
         return False
 
-    def handle(
+    def note(self, events: tuple[Event, ...], producer: Producer | None) -> Line:
+        """For the figures and tallies of a line whose time nobody needs."""
+        line = self._untimed
+        line.producer = producer or self.state.claimant
+        for event in events:
+            self.tracker.handlers[type(event)](event, line)
+        return line
+
+    def follow(
         self,
         events: tuple[Event, ...],
-        raw: bytes,
+        text: str,
         producer: Producer | None,
         time: float,
         stamp: Stamp | None,
         now: float,
     ) -> Line:
+        """For events that have no bearing on the next lines."""
         state = self.state
         if producer is None:
             producer = state.claimant
         elif producer.claims_plain_lines:
             state.claimant = producer
-        state.digest, state.lines_to_follow = crc32(raw, state.digest), 0
-        line = Line(producer, time, stamp, now, state.digest)
+        digest = state.digest = crc32(text.encode(), state.digest)
+        line = Line(producer, time, stamp, now, digest)
         self.tracker.handle(events, line)
         if line.producer is not producer:
             state.claimant = line.producer
+        return line
+
+    def handle(
+        self,
+        events: tuple[Event, ...],
+        text: str,
+        producer: Producer | None,
+        time: float,
+        stamp: Stamp | None,
+        now: float,
+    ) -> Line:
+        line, state = self.follow(events, text, producer, time, stamp, now), self.state
+        state.lines_to_follow = 0
         for event in events:
-            if type(event) in _BEAR_ON_NEXT_LINES:
-                self._expect(event)
+            if isinstance(event, Lifetime) and event.change in ("ended", "died"):
+                state.claimant = PLAIN
+            elif topic := continuation.topic_of(event):
+                state.lines_to_follow, state.topic = continuation.MAX_LINES, topic
         return line
 
     def flush(self) -> None:
         self.recorder.record(self.tracker.conclusions.collect())
 
-    def _expect(self, event: Step | Trouble | Lifetime | Event) -> None:
-        if isinstance(event, Lifetime):
-            if event.change in ("ended", "died"):
-                self.state.claimant = PLAIN
-        elif getattr(event, "cause", None) and (topic := continuation.topic_of(event)):
-            self.state.lines_to_follow, self.state.topic = continuation.MAX_LINES, topic
+
+def _checksum(text: str, handler: Handler) -> int:
+    return crc32(text[handler[2] :].encode())

@@ -74,7 +74,7 @@ class Streams:
             address = stream.writer.labels.get("host", ""), alias
             if self._by_alias.get(address) == (key, stream):
                 del self._by_alias[address]
-        return stream.state
+        return stream.dump()
 
     def _make_room(self) -> None:
         """End a fiftieth: first those with nothing to lose, then those of the source with the most."""

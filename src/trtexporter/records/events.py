@@ -151,11 +151,10 @@ class Figure(Event, frozen=True):
     kind: Kind | None
     """Of the latest attempt of this kind, or with None of the process."""
     name: str
+    """With a dot before each key, where the field is a dictionary: `engine_memory_bytes.weights`."""
     value: float | str
-    detail: str = ""
-    """Which one of a set, such as the kind of memory. `.mean` goes under the heading that the value with
-    no detail gave, for tables that put their headings on lines of their own."""
-    keep: Literal["last", "first", "max", "sum"] = "last"
+    keep: Literal["last", "first", "max", "sum", "under_heading"] = "last"
+    """`under_heading`: the figure named `heading` is the first part of its name."""
 
 
 class Tally(Event, frozen=True):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, cast
 
 from trtexporter.records.sources import Labels
@@ -27,7 +27,7 @@ class Feed(NamedTuple):
     """For an info metric: a series replaces the one whose first so many labels are the same."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Metric:
     name: str
     """As scraped: a counter's name ends in `_total`."""
@@ -38,14 +38,13 @@ class Metric:
     """A histogram's upper bounds, without +Inf."""
     feed: Feed | None = None
     """None for those that are worked out for each scrape, or that the exporter fills about itself."""
+    is_own: bool = field(init=False)
+    """It is about the exporter itself."""
+    is_timestamp: bool = field(init=False)
 
-    @property
-    def is_own(self) -> bool:
-        return self.name.startswith("trtexporter_")
-
-    @property
-    def is_timestamp(self) -> bool:
-        return self.name.endswith("_timestamp_seconds")
+    def __post_init__(self) -> None:
+        self.is_own = self.name.startswith("trtexporter_")
+        self.is_timestamp = self.name.endswith("_timestamp_seconds")
 
 
 SeriesKey = tuple[Labels, tuple[str, ...]]

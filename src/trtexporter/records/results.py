@@ -15,14 +15,14 @@ Outcome = Literal["succeeded", "failed", "unfinished", "in_progress"]
 UNKNOWN = "unknown"
 
 
-class Phase(Struct, frozen=True):
+class Phase(Struct, frozen=True, gc=False):
     name: str
     started_at: float | None
     seconds: float | None
     """None while the phase runs, or where the log has no clock."""
 
 
-class Record(Struct, frozen=True, kw_only=True):
+class Record(Struct, frozen=True, kw_only=True, gc=False):
     source: str
     """The stream's name: a path, `stdin`, or a syslog sender."""
     labels: dict[str, str]
@@ -76,8 +76,13 @@ class Build(Record, frozen=True, kw_only=True):
         return self.peak_gpu_mib or None
 
     @property
-    def timing_cache_uses(self) -> dict[str, int] | None:
-        return self.timing_cache and {self.timing_cache: 1}
+    def mode(self) -> str | None:
+        """The label for the timing cache."""
+        return self.timing_cache
+
+    @property
+    def used_timing_cache(self) -> Literal[1] | None:
+        return 1 if self.timing_cache else None
 
     @property
     def names_its_machine(self) -> Literal[1] | None:

@@ -113,7 +113,8 @@ def _saved_stream(stream: StreamState) -> schema.Stream:
         schema.Tracker,
         live,
         processes=[
-            _copy(schema.Process, p, attempts=list(map(_saved_attempt, p.every()))) for p in live.processes
+            _copy(schema.Process, p, attempts=[_saved_attempt(each, p) for each in p.every()])
+            for p in live.processes
         ],
         unclaimed=_copy(schema.Unclaimed, live.unclaimed, cause=_saved_cause(live.unclaimed.cause)),
         unannounced=[_copy(schema.Unannounced, build) for build in live.unannounced],
@@ -136,14 +137,17 @@ def _live_stream(stream: schema.Stream) -> StreamState:
 def _live_process(saved: schema.Process) -> Process:
     process = _copy(Process, saved, attempts={})
     for attempt in saved.attempts:
-        process.add(_live_attempt(attempt))
+        process.add(live := _live_attempt(attempt))
+        if attempt.is_current:
+            process.current[live.kind] = live
     return process
 
 
-def _saved_attempt(attempt: Attempt) -> schema.Attempt:
+def _saved_attempt(attempt: Attempt, process: Process) -> schema.Attempt:
     stages = {field: getattr(attempt, field).name.lower() for field in _STAGES}
+    others = {"producer": attempt.producer.name, "cause": _saved_cause(attempt.cause)}
     return _copy(
-        schema.Attempt, attempt, producer=attempt.producer.name, cause=_saved_cause(attempt.cause), **stages
+        schema.Attempt, attempt, is_current=process.current.get(attempt.kind) is attempt, **others, **stages
     )
 
 

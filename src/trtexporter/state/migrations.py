@@ -172,7 +172,7 @@ def _process(tracker: Json, origin: Json) -> Json:
 def _attempt(kind: str, producer: str, latest: Any, state: str, **fields: Any) -> Json:
     patience = 4 if state in ("succeeded", "failed", "revoked") else None
     required = {"kind": kind, "producer": producer, "start": latest, "latest": latest, "first_digest": 0}
-    return required | {"state": state, "patience": patience} | fields
+    return required | {"state": state, "patience": patience, "is_current": True} | fields
 
 
 def _build(old: Json) -> Json:
@@ -181,14 +181,16 @@ def _build(old: Json) -> Json:
     is_wrapped = old.get("awaits_end") or (old.get("start_seen") and stage >= _START_LINES.get(tool, 9))
     has_returned = "peak_gpu_mib" in old or "allocation" in old.get("wordings", ())
     figures: Json = {
-        name: {"": old[name]} for name in ("peak_gpu_mib", "engine_bytes", "timing_cache") if name in old
+        name: old[name] for name in ("peak_gpu_mib", "engine_bytes", "timing_cache") if name in old
     }
     sets = {
         "engine_memory_bytes": "engine_memory",
         "sparse_layers": "sparse_layers",
         "phases": "phase_seconds",
     }
-    figures |= {name: old[field] for name, field in sets.items() if field in old}
+    figures |= {
+        f"{name}.{key}": value for name, field in sets.items() for key, value in old.get(field, {}).items()
+    }
     return _attempt(
         "build",
         tool,
@@ -269,13 +271,11 @@ def _model_loads(models: Json, served_model: str | None) -> Iterator[Json]:
 
 def _benchmark(run: Json, names: Json, latest: Any) -> Json:
     time, last_digest = run.get("measured") or (latest[0], 0)
-    latency = {
-        f"{stage}.{name}": s for stage, each in run.get("latency", {}).items() for name, s in each.items()
-    }
+    tables = run.get("latency", {}).items()
     figures = {
-        "latency_seconds": latency | {"": run.get("stage") or ""},
-        "throughput_qps": _present(**{"": run.get("qps")}),
+        f"latency_seconds.{stage}.{name}": each for stage, table in tables for name, each in table.items()
     }
+    figures |= _present(heading=f"latency_seconds.{run.get('stage')}", throughput_qps=run.get("qps"))
     return _attempt(
         "benchmark",
         run["tool"],

@@ -37,15 +37,15 @@ class Attempt(Struct, omit_defaults=True):
     first_stage: str = "none"
     stage: str = "none"
     until: str = "none"
-    message_ids: list[str] = []
+    message_ids: tuple[str, ...] = ()
     passes: int = 1
     end: Moment | None = None
     last_digest: int = 0
-    turn: int = 0
+    is_current: bool = False
     heard_at: float = 0
     patience: float | None = None
     seconds: dict[str, float] = {}
-    figures: dict[str, dict[str, int | float | str]] = {}
+    figures: dict[str, int | float | str] = {}
     phases: list[tuple[str, Moment]] = []
     memory: dict[str, list[tuple[float, float]]] = {}
 
@@ -83,7 +83,6 @@ class Tracker(Struct, omit_defaults=True):
     models: dict[str, dict[str, str]] = {}
     unannounced: list[Unannounced] = []
     moment: Moment = (0, None)
-    turns: int = 0
     runs_in_parallel: bool = False
 
 
@@ -97,7 +96,7 @@ class Stream(Struct, omit_defaults=True):
     stamp: Stamp | None = None
     lines_to_follow: int = 0
     topic: str = "error"
-    last_handler: tuple[int, int] | None = None
+    last_handler: tuple[int, int, int] = (0, 0, 0)
     last_message: int = 0
 
 

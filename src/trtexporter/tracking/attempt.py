@@ -4,18 +4,18 @@ from msgspec import Struct
 
 from trtexporter.records.events import Cause, Figure, Kind, Line, Producer, Signal, Stage, Step
 from trtexporter.records.stamps import Moment
-from trtexporter.tracking import states
 from trtexporter.tracking.causes import heavier
-from trtexporter.tracking.states import State
+from trtexporter.tracking.states import COUNTED, State, advance
 
 _MAX_PHASES = 16
 _MAX_MEMORY_READINGS = 64
 _MAX_MESSAGE_IDS = 16
+_AT_WORK = frozenset({"suspected", "running", "erred"})
 _CONCLUDED = frozenset({"aborted", "produced", "between_passes", "succeeded", "revoked", "failed"})
-_NONE = Stage.NONE
+_NONE, _END = Stage.NONE, Stage.END
 
 
-class Attempt(Struct):
+class Attempt(Struct, gc=False):
     kind: Kind
     producer: Producer
     start: Moment
@@ -32,21 +32,18 @@ class Attempt(Struct):
     """The earliest that the log showed, which tells whether `start` is really the start."""
     stage: Stage = Stage.NONE
     until: Stage = Stage.NONE
-    message_ids: list[str] = []
+    message_ids: tuple[str, ...] = ()
     passes: int = 1
 
     end: Moment | None = None
     last_digest: int = 0
-    turn: int = 0
-    """The higher, the more lately it took a step."""
     heard_at: float = 0
     patience: float | None = None
     """From `heard_at`."""
 
     seconds: dict[str, float] = {}
     """By who timed it."""
-    figures: dict[str, dict[str, float | str]] = {}
-    """By name, then by detail."""
+    figures: dict[str, float | str] = {}
     phases: list[tuple[str, Moment]] = []
     memory: dict[str, list[tuple[float, float]]] = {}
     """Readings of GPU memory, by scope."""
@@ -55,39 +52,42 @@ class Attempt(Struct):
     def awaits(self) -> Stage:
         return self.until if self.stage < self.until else _NONE
 
-    def after(self, signal: Signal) -> states.Next:
-        return states.next_state(self.kind, self.state, signal, self.awaits, self.producer.needs_end_line)
-
-    def take(self, step: Step, signal: Signal, line: Line) -> None:
-        before, ends_here = self.state, step.stage == Stage.END and self.stage < Stage.END
-        self._follow(step, signal)
-        self.move(signal)
-        if signal == "implied" and before == self.state != "between_passes":
-            return
-        self.touch(line)
-        self.patience = step.wait or states.patience(self.kind, self.state, signal, self.stage, self.awaits)
-        if self.state in _CONCLUDED:
-            self.end = self.latest if ends_here or self.end is None else self.end
-            # The first such line, so that the id is the same whether or not a timer beat the later ones.
-            self.last_digest = self.last_digest or line.digest
-        elif self.state not in states.COUNTED:
-            self.end = None
-        if step.cause:
-            self.blame(step.cause)
-        if step.seconds is not None:
-            earlier_passes = self.seconds.get("builder", 0) if step.timer == "builder" else 0
-            self.seconds[step.timer] = earlier_passes + step.seconds
-        if self.state == "produced":
-            self._begin_phase("serialization")
-        elif step.phase and self.state not in _CONCLUDED:
-            self._begin_phase(step.phase)
+    def after(self, signal: Signal) -> State:
+        habit = self.producer.needs_end_line
+        return advance(
+            self.kind, self.state, signal, self.stage, self.until, _NONE, _NONE, habit, False
+        ).state
 
     def move(self, signal: Signal) -> None:
-        target = self.after(signal)
-        if target != "another":
-            self.state = target
-        if target in states.COUNTED:
+        """For a signal that comes with no step."""
+        self.state = self.after(signal)
+        if self.state in COUNTED:
             self.patience = None
+
+    def take(self, step: Step, signal: Signal, line: Line) -> None:
+        before, reached, is_repeat = self.state, self.stage, step.message_id in self.message_ids
+        habit = self.producer.needs_end_line
+        state, self.stage, self.until, patience, begins_pass = advance(
+            self.kind, before, signal, reached, self.until, step.stage, step.until, habit, is_repeat
+        )
+        if signal == "implied" and before == state != "between_passes":
+            return
+        if begins_pass:
+            self._begin_pass(step)
+        self.state, self.patience = state, step.wait or patience
+        self.latest, self.heard_at = (line.time, line.stamp), line.read_at
+        if step.message_id and (begins_pass or not is_repeat):
+            self.message_ids = (*self.message_ids[-_MAX_MESSAGE_IDS:], step.message_id)
+        if state in _AT_WORK:
+            self._go_on(step, signal, line)
+        elif state in _CONCLUDED:
+            if self.end is None or reached < _END == step.stage:
+                self._conclude(line)
+            if step.seconds is not None:
+                earlier_passes = self.seconds.get("builder", 0) if step.timer == "builder" else 0
+                self.seconds[step.timer] = earlier_passes + step.seconds
+        if step.cause:
+            self.blame(step.cause)
 
     def touch(self, line: Line) -> None:
         self.latest, self.heard_at = (line.time, line.stamp), line.read_at
@@ -103,17 +103,18 @@ class Attempt(Struct):
         return Attempt(self.kind, self.producer, self.start, self.start, self.first_digest, self.names)
 
     def measure(self, figure: Figure, line: Line) -> None:
-        values, value, detail = self.figures.setdefault(figure.name, {}), figure.value, figure.detail
-        if detail.startswith("."):
-            detail = f"{values.get('', '')}{detail}"
-        if figure.keep != "last" and (present := values.get(detail)) is not None:
-            both = float(present), float(value)
-            value = present if figure.keep == "first" else max(both) if figure.keep == "max" else sum(both)
-        values[detail] = value
-        if figure.name == "phases" and all(name != detail for name, _ in self.phases):
+        """For a figure that does not simply replace the last of its name."""
+        name, value = figure.name, figure.value
+        if figure.keep == "under_heading":
+            name = f"{self.figures.get('heading')}.{name}"
+        elif name in self.figures:
+            both = float(self.figures[name]), float(value)
+            value = {"first": self.figures[name], "max": max(both), "sum": sum(both)}[figure.keep]
+        elif name.startswith("phases.") and all(f"phases.{phase}" != name for phase, _ in self.phases):
             # The line ends a phase whose beginning the log did not show.
             stamp = line.stamp and (line.stamp[0], line.stamp[1] - float(value))
-            self.phases.append((detail, (line.time - float(value), stamp)))
+            self.phases.append((name.removeprefix("phases."), (line.time - float(value), stamp)))
+        self.figures[name] = value
 
     def read_memory(self, scope: str, time: float, mib: float) -> None:
         readings = self.memory.setdefault(scope, [])
@@ -126,27 +127,31 @@ class Attempt(Struct):
             ]
         readings.append((time, mib))
 
-    def _follow(self, step: Step, signal: Signal) -> None:
-        """Note the step's stage and message."""
-        stage, message_id = step.stage, step.message_id
-        if signal == "resumed":
-            # The real engine is built after this, and prints the same lines again.
-            self.stage, self.message_ids, self.passes = stage, [], 1
-            self.seconds = {}
+    def _go_on(self, step: Step, signal: Signal, line: Line) -> None:
+        self.end = None
+        if self.start[1] is None:
+            self.touch(line)
+        if not self.first_stage and signal in ("hinted", "progressed", "resumed"):
+            self.first_stage = step.stage
+        if step.phase:
+            self._begin_phase(step.phase)
+
+    def _conclude(self, line: Line) -> None:
+        self.touch(line)
+        self.end = self.latest
+        # The first such line, so that the id is the same whether or not a timer beat the later ones.
+        self.last_digest = self.last_digest or line.digest
+        if self.state == "produced":
+            self._begin_phase("serialization")
+
+    def _begin_pass(self, step: Step) -> None:
+        self.message_ids = ()
+        if step.signal == "resumed":
+            # The engine so far was only the calibrator's.
+            self.passes, self.seconds = 1, {}
             self.phases = [phase for phase in self.phases if phase[0] in ("parse", step.phase)]
-        elif signal == "progressed" and self.state in ("produced", "between_passes"):
-            self.stage, self.message_ids, self.passes = stage, [], self.passes + 1
-        elif signal == "progressed" and message_id in self.message_ids:
-            self.stage, self.message_ids = stage, []
-        elif stage > self.stage and (signal != "implied" or not self.awaits):
-            self.stage = stage
-        if stage and not self.first_stage and signal in ("hinted", "progressed", "resumed"):
-            self.first_stage = stage
-        if step.until > self.until:
-            self.until = step.until
-        if message_id and message_id not in self.message_ids and len(self.message_ids) < _MAX_MESSAGE_IDS:
-            self.message_ids.append(message_id)
-        self.key, self.version = self.key or step.key, self.version or step.version
+        elif self.end:
+            self.passes += 1
 
     def _begin_phase(self, name: str) -> None:
         if not (self.phases and self.phases[-1][0] == name) and len(self.phases) < _MAX_PHASES:

@@ -14,8 +14,11 @@ from trtexporter.tracking.readiness import MAX_MODELS, NO_VERSION, Models, Stand
 from trtexporter.tracking.states import COUNTED, FAILING, PART_OF, POLICIES, UNDECIDED
 
 MAX_SIDE_BY_SIDE = 64
+_END = Stage.END
 _HELD_SECONDS = 60
 _SAVING_SECONDS = 10
+_CERTAIN = {("build", "failed"), *((kind, "succeeded") for kind in POLICIES)}
+_SETTLED = {*COUNTED, "dropped"}
 _TIMED_KINDS = [kind for kind, policy in POLICIES.items() if any(policy.patience.values())]
 
 
@@ -27,7 +30,6 @@ class TrackerState(Struct):
     unannounced: list[buffered.Unannounced] = []
     moment: Moment = (0, None)
     """Of the latest line."""
-    turns: int = 0
     runs_in_parallel: bool = False
     """The stream has shown processes that write at once, so a silent one is likely alive."""
 
@@ -57,34 +59,36 @@ class Attempts:
     def take(self, process: Process, attempt: Attempt, step: Step, signal: Signal, line: Line) -> None:
         """Give a step to an attempt. `signal` is the step's own, or what that means for this attempt."""
         before, state = attempt.state, self._state
-        if state.unannounced and buffered.retells(state.unannounced, attempt, signal, step.seconds):
+        process.current[attempt.kind] = attempt
+        if attempt.until is _END and buffered.retells(state.unannounced, attempt, signal, step.seconds):
             # It has been counted, from TensorRT's lines.
             attempt.take(step, signal, line)
             attempt.move("ended")
             return
-        if state.unclaimed.cause or signal == "failed":
-            attempt.blame(self._earlier_cause(process, attempt, step, signal, line))
+        if step.cause or state.unclaimed.cause:
+            self._gather_causes(process, attempt, step, signal, line)
+        if step.key:
+            attempt.key, attempt.version = attempt.key or step.key, attempt.version or step.version
         attempt.take(step, signal, line)
-        attempt.turn = state.turns = state.turns + 1
         if attempt.producer is PLAIN:
             attempt.producer = line.producer
-        if before != attempt.state:
-            if before == "suspected" and attempt.kind == "build" and attempt.state != "dropped":
+        if before == "suspected":
+            if attempt.kind == "build" and attempt.state not in ("suspected", "dropped"):
                 process.next_names = {}
-            elif before == "revoked" and attempt.state == "succeeded":
-                tool, model = attempt.producer.name, attempt.names.get("model")
-                self._conclusions.tally("warnings", "engine_not_saved", tool, model)
-            self._settle(process, attempt)
-        elif before in ("failed", "counted_failure") and signal in ("erred", "aborted") and step.cause:
-            # After a verdict it may as well be the first sign of the next failure.
-            state.unclaimed.hold(step.cause, line, None)
+        elif before == "revoked" and attempt.state == "succeeded":
+            self._conclusions.tally(
+                "warnings", "engine_not_saved", attempt.producer.name, attempt.names.get("model")
+            )
         if attempt.patience == 0:
             self.signal(process, attempt, "timed_out")
+        elif attempt.state in _SETTLED and attempt.state != before:
+            self._settle(process, attempt)
 
     def signal(self, process: Process, attempt: Attempt, signal: Signal) -> None:
         """Give an attempt a signal that no line about it carries."""
         before = attempt.state
-        attempt.move("cancelled" if buffered.retells(self._state.unannounced, attempt, signal) else signal)
+        is_retold = attempt.until is _END and buffered.retells(self._state.unannounced, attempt, signal)
+        attempt.move("cancelled" if is_retold else signal)
         if before != attempt.state:
             self._settle(process, attempt)
         if signal == "ended" and attempt.state == "given_up":
@@ -106,7 +110,7 @@ class Attempts:
         """Whether, by the log's own stamps, its timer would have run out."""
         now = self._state.moment
         # In a backlog, a line with no stamp may have been written at any time before the next stamp.
-        if not attempt.patience or (now[1] and not attempt.latest[1]):
+        if not attempt.patience or attempt.latest == now or (now[1] and not attempt.latest[1]):
             return False
         waited = seconds_between(attempt.latest, now)
         return waited > attempt.patience and waited > (self.patience(process, attempt) or 0)
@@ -115,8 +119,11 @@ class Attempts:
         """Do what the timers would have done. An outcome that is certain waits for a late figure or cause."""
         for kind in _TIMED_KINDS:
             for attempt in process.attempts.get(kind, ()):
-                is_certain = attempt.state == "succeeded" or (attempt.state == "failed" and kind == "build")
-                if not is_certain and self.is_late(process, attempt):
+                if (
+                    attempt.patience
+                    and (kind, attempt.state) not in _CERTAIN
+                    and self.is_late(process, attempt)
+                ):
                     self.signal(process, attempt, "timed_out")
 
     def count_errors(self, errors: list[RuntimeFault]) -> None:
@@ -151,35 +158,40 @@ class Attempts:
                 if build.state == "suspected" or (build.state == "erred" and build.stage < Stage.ASSEMBLE):
                     self.signal(process, build, "ended" if build.state == "suspected" else "aborted")
         slot, side_by_side = slot_of(kind, step.key), kind == "build" and line.producer.builds_side_by_side
+        staying, failure = [], []
         for attempt in process.attempts.get(slot, ()):
-            if _is_superseded(attempt, step, side_by_side):
+            if attempt.state not in COUNTED and _is_superseded(attempt, step, side_by_side):
                 self.signal(process, attempt, "ended")
-        older = process.attempts.get(slot, ())
-        # A worker's failure stays, since its parent may tell of it long after.
-        failure = [each for each in older if each.state == "counted_failure"][-1:] if side_by_side else []
-        uncounted = [each for each in older if each.state not in COUNTED]
-        process.attempts[slot] = failure + uncounted
-        if len(uncounted) >= MAX_SIDE_BY_SIDE or len(process.attempts) > MAX_MODELS:
-            oldest = uncounted[0] if uncounted else next(process.every())
+            if attempt.state not in _SETTLED:
+                staying.append(attempt)
+            elif side_by_side and attempt.state == "counted_failure":
+                # It stays, since its parent may tell of it long after.
+                failure = [attempt]
+        process.attempts[slot] = failure + staying
+        if len(staying) >= MAX_SIDE_BY_SIDE or len(process.attempts) > MAX_MODELS:
+            oldest = staying[0] if staying else next(process.every())
             if oldest.state not in COUNTED and oldest.kind != "engine_load":
                 self._conclusions.tally("dropped", "build_limit")
             self.signal(process, oldest, "ended")
             process.remove(oldest)
 
-    def _earlier_cause(
+    def _gather_causes(
         self, process: Process, attempt: Attempt, step: Step, signal: Signal, line: Line
-    ) -> Cause | None:
-        """The cause in a failed part, or in the errors that came before the attempt showed or failed."""
+    ) -> None:
+        """Blame a failed part, or the errors that came before the attempt showed or failed."""
         unclaimed, is_news = self._state.unclaimed, signal in BAD_NEWS and attempt.state not in FAILING
         if attempt.kind in PART_OF:
             behind = self._take_parts(process, attempt, line) if signal == "failed" else None
             is_vague = not step.cause or step.cause.weight < Weight.SPECIFIC
-            return (behind or (unclaimed.claim() if is_vague else None)) if is_news else None
+            attempt.blame((behind or (unclaimed.claim() if is_vague else None)) if is_news else None)
+            return
         if attempt.kind == "build" and attempt.state == "suspected":
             is_news = attempt.after(signal) not in ("suspected", "dropped")
-        if not is_news:
-            return None
-        return unclaimed.claim() if POLICIES[attempt.kind].claims_errors else unclaimed.cause
+        if is_news:
+            attempt.blame(unclaimed.claim() if POLICIES[attempt.kind].claims_errors else unclaimed.cause)
+        elif step.cause and signal in ("erred", "aborted") and attempt.state in ("failed", "counted_failure"):
+            # After a verdict it may as well be the first sign of the next failure.
+            unclaimed.hold(step.cause, line, None)
 
     def _take_parts(self, process: Process, parent: Attempt, line: Line) -> Cause | None:
         """Count the failed part that the parent's verdict named, once for all ranks, and give its cause."""

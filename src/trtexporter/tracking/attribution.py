@@ -14,18 +14,17 @@ _SERIALIZING_SECONDS = 3600
 
 BAD_NEWS = frozenset({"erred", "aborted", "raised", "failed", "revoked"})
 _BY_STAGE = frozenset({"hinted", "progressed", "cancelled"})
+_SAVE = Stage.SAVE
 _NO, _AGAIN, _PLAINLY = range(3)
 
 
 def choose(process: Process, attempts: list[Attempt], step: Step, line: Line) -> list[Attempt]:
     """Progress goes to the oldest that fits, and bad news to the newest. None fits a new attempt's step."""
-    if len(attempts) == 1:
-        return attempts if _fit(process, attempts[0], step, line) else []
     if step.signal == "noted":
-        attempts = sorted(attempts, key=lambda attempt: -attempt.turn)
+        attempts = sorted(attempts, key=lambda attempt: attempt is not process.current.get(attempt.kind))
     elif step.signal in BAD_NEWS and not step.key:
         attempts = attempts[::-1]
-    fitting = [(fit, attempt) for attempt in attempts if (fit := _fit(process, attempt, step, line))]
+    fitting = [(how, attempt) for attempt in attempts if (how := fit(process, attempt, step, line))]
     if not fitting or _is_for_all(attempts[0], step):
         return [attempt for _, attempt in fitting]
     return [max(fitting, key=lambda each: (each[0], *_likeness(each[1], step)))[1]]
@@ -56,7 +55,8 @@ def is_near(process: Process, attempt: Attempt, line: Line) -> bool:
     return seconds_between(attempt.latest, (line.time, line.stamp)) <= limit
 
 
-def _fit(process: Process, attempt: Attempt, step: Step, line: Line) -> int:
+def fit(process: Process, attempt: Attempt, step: Step, line: Line) -> int:
+    """How well: not at all, as a repeat, or plainly."""
     state, signal = attempt.state, step.signal
     if step.key and attempt.key and (step.key != attempt.key or _differ(step.version, attempt.version)):
         return _NO
@@ -65,12 +65,13 @@ def _fit(process: Process, attempt: Attempt, step: Step, line: Line) -> int:
     if step.rank and _differ(step.rank, attempt.rank) and is_near(process, attempt, line):
         # Ranks repeat one another, so only a failure that no other rank had is news.
         return _NO if signal == "failed" and TRANSITIONS[state][signal] == "another" else _PLAINLY
-    if TRANSITIONS[state][signal] == "another" or (step.stage == Stage.SAVE and state not in HAS_RESULT):
+    if TRANSITIONS[state][signal] == "another" or (step.stage is _SAVE and state not in HAS_RESULT):
         return _NO
     if state in ("succeeded", "counted_success") and step.message_id:
         is_recent = seconds_between(attempt.latest, (line.time, line.stamp)) <= _SERIALIZING_SECONDS
         return _PLAINLY if is_recent and step.message_id not in attempt.message_ids else _NO
-    if _has_passed(attempt, step) or _has_printed(attempt, step, line):
+    has_passed = signal in _BY_STAGE and 0 < step.stage <= attempt.stage and _has_passed(attempt, step)
+    if has_passed or (step.message_id in attempt.message_ids and not _is_stutter(attempt, step, line)):
         return _AGAIN if _may_repeat(process, attempt, step) else _NO
     return _PLAINLY
 
@@ -93,19 +94,16 @@ def _differ(first: str | None, second: str | None) -> bool:
 
 
 def _has_passed(attempt: Attempt, step: Step) -> bool:
-    if not step.stage or step.signal not in _BY_STAGE:
-        return False
+    """For a step at or before the attempt's stage."""
     if step.until == Stage.END or attempt.state in ("aborted", "between_passes"):
-        return step.stage <= attempt.stage and attempt.state != "suspected"
+        return attempt.state != "suspected"
     # The builder goes through its stages once for each optimization profile.
     return step.stage < attempt.stage and (step.stage < Stage.OPTIMIZE or bool(step.message_id))
 
 
-def _has_printed(attempt: Attempt, step: Step, line: Line) -> bool:
-    if step.message_id not in attempt.message_ids:
-        return False
+def _is_stutter(attempt: Attempt, step: Step, line: Line) -> bool:
     since = attempt.end or attempt.latest
-    return not step.stutters or seconds_between(since, (line.time, line.stamp)) > SAME_MOMENT_SECONDS
+    return step.stutters and seconds_between(since, (line.time, line.stamp)) <= SAME_MOMENT_SECONDS
 
 
 def _may_repeat(process: Process, attempt: Attempt, step: Step) -> bool:

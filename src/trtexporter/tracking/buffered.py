@@ -6,6 +6,7 @@ from trtexporter.records.events import Signal, Stage
 from trtexporter.records.stamps import Moment, distance, seconds_between
 from trtexporter.tracking.attempt import Attempt
 
+_END = Stage.END
 _MAX_BUILDS = 64
 _BUFFERED_SECONDS = 3600
 
@@ -19,7 +20,7 @@ class Unannounced(Struct):
 
 
 def remember(builds: list[Unannounced], attempt: Attempt, verdict: Signal) -> None:
-    if attempt.until < Stage.END and (verdict == "failed" or attempt.first_stage):
+    if attempt.until is not _END and (verdict == "failed" or attempt.first_stage):
         builds.append(Unannounced(verdict, attempt.end or attempt.latest, attempt.seconds.get("builder")))
         del builds[:-_MAX_BUILDS]
 
@@ -31,7 +32,7 @@ def retells(
 
     The stream shows TensorRT's lines, so a build of the wrapper's own would have had some by now.
     """
-    is_bare = attempt.until == Stage.END and attempt.stage < Stage.OPTIMIZE and not attempt.cause
+    is_bare = attempt.stage < Stage.OPTIMIZE and not attempt.cause
     # The tools that need their end line write through TensorRT's own logger, or flush as it does.
     if not is_bare or attempt.state != "running" or attempt.producer.needs_end_line:
         return False

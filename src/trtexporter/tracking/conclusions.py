@@ -1,5 +1,6 @@
 """What one stream's tracking has concluded, as frozen records that wait to be collected."""
 
+from functools import cache
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +11,8 @@ from trtexporter.records.stamps import distance
 from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.process import Process
 
-_BUILD_FIELDS = frozenset(Build.__struct_fields__)
+_STARTS = frozenset(stage for stage in Stage if Stage.NONE < stage < Stage.ASSEMBLE)
+_FIELDS = {*Build.__struct_fields__, *results.Benchmark.__struct_fields__}
 
 
 class Writer(NamedTuple):
@@ -29,23 +31,30 @@ class Conclusions:
         self.writer = writer
         self._records: list[Conclusion] = []
         # A dense log repeats these thousands of times in a block, so only totals become records.
-        self._observed: dict[tuple[str, str, str, str | None, str | None], float] = {}
+        self._tallies: dict[tuple[str, str, str, str | None], int] = {}
+        self._readings: dict[tuple[str, str | None, str | None], float | str] = {}
 
     def collect(self) -> list[Conclusion]:
         records, self._records = self._records, []
-        for (name, detail, tool, model, gpu_model), value in self._observed.items():
-            records.append(Observation(name, value, detail, tool, self._model(model), gpu_model or UNKNOWN))
-        self._observed.clear()
+        for (name, detail, tool, model), count in self._tallies.items():
+            records.append(Observation(name, count, detail, tool, self._model(model), UNKNOWN))
+        for (dotted, model, gpu_model), value in self._readings.items():
+            name, _, detail = dotted.partition(".")
+            records.append(
+                Observation(name, float(value), detail, "", self._model(model), gpu_model or UNKNOWN)
+            )
+        self._tallies, self._readings = {}, {}
         return records
 
     def tally(self, name: str, detail: str = "", tool: str = "", model: str | None = None) -> None:
-        key = name, detail, tool, model, None
-        self._observed[key] = self._observed.get(key, 0) + 1
+        key = name, detail, tool, model
+        self._tallies[key] = self._tallies.get(key, 0) + 1
 
-    def read(self, name: str, value: float, detail: str, model: str | None, gpu_model: str | None) -> None:
-        key = name, detail, "", model, gpu_model
-        self._observed.pop(key, None)
-        self._observed[key] = value
+    def read(self, name: str, value: float | str, model: str | None, gpu_model: str | None) -> None:
+        key = name, model, gpu_model
+        # The newest must come last, since a metric may leave out the model.
+        self._readings.pop(key, None)
+        self._readings[key] = value
 
     def model_state(
         self, tool: str, model: str, version: str, ready: bool, cause: Cause | None, since: float
@@ -59,6 +68,8 @@ class Conclusions:
     def count(self, process: Process, attempt: Attempt, outcome: Outcome) -> None:
         if attempt.kind == "build":
             self._records.append(self.build(process, attempt, outcome))
+        elif attempt.kind == "engine_load":
+            self._records.append(self._engine_load(attempt, outcome))
         elif attempt.kind == "fallback":
             self.tally("fallbacks", "", attempt.producer.name, attempt.names.get("model"))
         else:
@@ -70,6 +81,8 @@ class Conclusions:
         cause = attempt.cause if outcome == "failed" else None
         reason = (cause.reason_in_build or cause.reason) if cause else "unknown"
         scope: Literal["device", "managed"] = "device" if "device" in attempt.memory else "managed"
+        figures = _nested(attempt.figures)
+        phases = _phases(attempt, figures.pop("phases", {}), running)
         return Build(
             source=self.writer.source,
             labels=self.writer.labels,
@@ -84,7 +97,7 @@ class Conclusions:
             evidence=(cause and cause.evidence) or None,
             started_at=min(attempt.start[0], end[0]) if _start_seen(attempt) else end[0] - (seconds or 0),
             ended_at=None if running else end[0],
-            phases=_phases(attempt, running),
+            phases=phases,
             gpu_memory=tuple(attempt.memory.get(scope, ())),
             gpu_memory_scope=scope if attempt.memory else None,
             trt_version=device.get("trt_version"),
@@ -92,33 +105,40 @@ class Conclusions:
             gpu_uuid=device.get("gpu_uuid"),
             gpu_capacity_mib=float(device["gpu_capacity_mib"]) if "gpu_capacity_mib" in device else None,
             compute_capability=device.get("compute_capability"),
-            **_figures(attempt),
+            **figures,
+        )
+
+    def _engine_load(self, attempt: Attempt, outcome: Outcome) -> results.EngineLoad:
+        cause = attempt.cause if outcome == "failed" else None
+        return results.EngineLoad(
+            source=self.writer.source,
+            labels=self.writer.labels,
+            tool=attempt.producer.name,
+            model=self._model(attempt.key or attempt.names.get("model")),
+            outcome="failed" if cause else "succeeded",
+            seconds=attempt.seconds.get("wrapper"),
+            reason=cause.reason if cause else None,
+            evidence=cause.evidence if cause else None,
+            ended_at=(attempt.end or attempt.latest)[0],
         )
 
     def _other(self, process: Process, attempt: Attempt, outcome: Outcome) -> results.Result:
-        build = next((each for each in reversed(process.of("build")) if each.last_digest), None)
-        named = build if build and attempt.kind == "benchmark" else attempt
-        model = self._model(attempt.key or named.names.get("model"))
+        builds = process.of("build") if attempt.kind == "benchmark" else ()
+        named = builds[-1] if builds and builds[-1].last_digest else attempt
+        model = attempt.key or self._model(named.names.get("model"))
         fields = self._fields(attempt.producer.name, model, attempt.cause if outcome == "failed" else None)
         fields |= {"outcome": outcome, "ended_at": (attempt.end or attempt.latest)[0]}
-        if attempt.kind == "engine_load":
-            return results.EngineLoad(**fields, seconds=attempt.seconds.get("wrapper"))
         if attempt.kind == "model_load":
-            fields |= {"model": attempt.key, "version": attempt.version or ""}
+            fields["version"] = attempt.version or ""
             return results.ModelLoad(**fields, started_at=attempt.start[0] if _start_seen(attempt) else None)
-        latency: dict[str, dict[str, float]] = {}
-        for detail, seconds in attempt.figures.get("latency_seconds", {}).items():
-            stage, _, statistic = detail.partition(".")
-            if stage and statistic:
-                latency.setdefault(stage, {})[statistic] = float(seconds)
-        # Old versions print 0 for networks with an explicit batch.
-        qps = attempt.figures.get("throughput_qps", {}).get("")
+        figures = _nested(attempt.figures)
         return results.Benchmark(
             **fields,
             build_id=self._identify(named),
-            precision=build.names.get("precision", UNKNOWN) if build else UNKNOWN,
-            throughput_qps=float(qps) if qps else None,
-            latency_seconds=latency,
+            precision=named.names.get("precision", UNKNOWN) if builds else UNKNOWN,
+            # Old versions print 0 for networks with an explicit batch.
+            throughput_qps=figures.get("throughput_qps") or None,
+            latency_seconds=figures.get("latency_seconds", {}),
             gpu_model=process.device.get("gpu_model"),
         )
 
@@ -135,33 +155,41 @@ class Conclusions:
 
 
 def _start_seen(attempt: Attempt) -> bool:
-    return 0 < attempt.first_stage < Stage.ASSEMBLE
+    return attempt.first_stage in _STARTS
 
 
 def _duration(attempt: Attempt) -> tuple[float | None, Literal["reported", "timestamps"] | None]:
     if reported := attempt.seconds:
         order = ("run", "wrapper", "builder") if attempt.passes > 1 else ("run", "builder", "wrapper")
-        return round(next(reported[timer] for timer in order if timer in reported), 9), "reported"
+        return round(reported[min(reported, key=order.index)], 9), "reported"
     seconds = distance(attempt.start[1], attempt.end[1]) if _start_seen(attempt) and attempt.end else None
     return (None, None) if seconds is None else (round(seconds, 6), "timestamps")
 
 
-def _figures(attempt: Attempt) -> dict[str, Any]:
+def _nested(figures: dict[str, float | str]) -> dict[str, Any]:
+    """From dotted names to a record's fields."""
     fields: dict[str, Any] = {}
-    for name, values in attempt.figures.items():
-        if name != "phases":
-            home = fields if name in _BUILD_FIELDS else fields.setdefault("figures", {})
-            home[name] = values[""] if "" in values else values.copy()
+    for name, value in figures.items():
+        home, (outer, inner) = fields, _path(name)
+        for key in outer:
+            home = home.get(key) or home.setdefault(key, {})
+        home[inner] = value
     return fields
 
 
-def _phases(attempt: Attempt, running: bool) -> tuple[Phase, ...]:
-    phases, reported = [], dict(attempt.figures.get("phases", ()))
+@cache
+def _path(name: str) -> tuple[list[str], str]:
+    *outer, inner = name.split(".")
+    return (outer, inner) if name.partition(".")[0] in _FIELDS else (["figures"], name)
+
+
+def _phases(attempt: Attempt, reported: dict[str, float], running: bool) -> tuple[Phase, ...]:
+    phases, unused = [], reported.copy()
     for index, (name, (time, stamp)) in enumerate(attempt.phases, 1):
         until = attempt.phases[index][1] if index < len(attempt.phases) else None if running else attempt.end
-        if name in attempt.figures.get("phases", ()):
+        if name in reported:
             # The builder's own figure covers every pass.
-            seconds = float(reported.pop(name)) if name in reported else None
+            seconds = unused.pop(name, None)
         elif seconds := until and distance(stamp, until[1]):
             seconds = round(seconds, 6)
         phases.append(Phase(name, time, seconds))

@@ -7,7 +7,7 @@ from trtexporter.records.stamps import distance, seconds_between
 from trtexporter.tracking import attribution
 from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.attempts import Attempts, TrackerState
-from trtexporter.tracking.attribution import BAD_NEWS
+from trtexporter.tracking.attribution import BAD_NEWS, fit
 from trtexporter.tracking.process import Process, slot_of
 from trtexporter.tracking.processes import Processes
 from trtexporter.tracking.states import FAILING, HAS_RESULT, OPEN, POLICIES, UNDECIDED
@@ -20,47 +20,35 @@ _BLAMED_FIRST: tuple[Kind, ...] = ("engine_load", "build", "benchmark")
 
 class Placing:
     def __init__(self, state: TrackerState, attempts: Attempts, processes: Processes) -> None:
-        self._unclaimed = state.unclaimed
+        self._state, self._unclaimed = state, state.unclaimed
         self._attempts = attempts
         self._processes = processes
 
     def step(self, step: Step, line: Line) -> None:
         process = self._processes.all[-1]
-        if step.signal == "cancelled":
-            self._unclaimed.claim()
-        if process.status == "ended":
-            if self._is_afterword(process, step, line):
-                return
-            process = self._processes.living()
-        if process.plan and step.signal == "hinted" and _is_abandoned(process, line):
-            line.producer = PLAIN if line.producer.needs_end_line else line.producer
-            process = self._processes.next_program(line)
-        if process.status == "interleaved":
-            self._hold(process, step.cause, line)
+        if process.plan is not None or process.status != "writing":
+            self._step_of_run(process, step, line)
         elif step.kind is None:
             self._fail_plan(process, step, line)
         elif not self.place(process, step.kind, step, line):
             self._place_anew(process, step.kind, step, line)
-        if process.plan is not None and line.stamp:
-            process.latest, process.heard_at = (line.time, line.stamp), line.read_at
 
     def place(self, process: Process, kind: Kind, step: Step, line: Line) -> bool:
         """Give the step to attempts that are in sight, and say whether any took it."""
-        if not (attempts := process.attempts.get(slot_of(kind, step.key))):
+        attempts = process.attempts.get(slot_of(kind, step.key) if step.key else kind)
+        if not attempts:
             return False
+        if len(attempts) == 1:
+            return fit(process, attempts[0], step, line) > 0 and self._give(process, attempts[0], step, line)
         chosen = attribution.choose(process, attempts, step, line)
-        meant = [(attempt, signal) for attempt in chosen if (signal := self._meaning(attempt, step))]
-        for attempt, signal in meant:
-            is_late = self._attempts.is_late(process, attempt)
-            if is_late and attempt.after(signal) != attempt.state:
-                self._attempts.signal(process, attempt, "timed_out")
-                return self.place(process, kind, step, line)
-            # A verdict that names none of several workers fails only those that yield no engine.
-            is_in_doubt = len(meant) > 1 and signal in ("failed", "raised") and attempt.state not in FAILING
-            self._attempts.take(process, attempt, step, "erred" if is_in_doubt else signal, line)
-            if is_late:
-                self._attempts.signal(process, attempt, "timed_out")
-        return bool(meant)
+        # A verdict that names none of several workers fails only those that yield no engine.
+        doubt = structs.replace(step, signal="erred") if chosen[1:] and step.signal in BAD_NEWS else step
+        chosen = [each for each in chosen if step.signal != "raised" or self._meaning(each, step)]
+        given = [
+            self._give(process, each, step if each.state in FAILING | HAS_RESULT else doubt, line)
+            for each in chosen
+        ]
+        return any(given)
 
     def trouble(self, event: Trouble, line: Line) -> None:
         """Offer its cause to what it could explain. With no build at work, it also waits for a verdict."""
@@ -98,11 +86,48 @@ class Placing:
                     cause = attempt.cause if POLICIES[kind].parent else cause
         self._processes.end(line, died=True)
 
+    def _step_of_run(self, process: Process, step: Step, line: Line) -> None:
+        if process.status == "ended":
+            if self._is_afterword(process, step, line):
+                return
+            process = self._processes.living()
+        if process.plan and step.signal == "hinted" and _is_abandoned(process, line):
+            line.producer = PLAIN if line.producer.needs_end_line else line.producer
+            process = self._processes.next_program(line)
+        if process.status == "interleaved":
+            self._hold(process, step.cause, line)
+        elif step.kind is None:
+            self._fail_plan(process, step, line)
+        elif not self.place(process, step.kind, step, line):
+            self._place_anew(process, step.kind, step, line)
+        if line.stamp:
+            process.latest, process.heard_at = (line.time, line.stamp), line.read_at
+
+    def _give(self, process: Process, attempt: Attempt, step: Step, line: Line) -> bool:
+        signal = self._meaning(attempt, step) if step.signal == "raised" else step.signal
+        if signal is None:
+            return False
+        if not (
+            attempt.patience
+            and attempt.latest != self._state.moment
+            and self._attempts.is_late(process, attempt)
+        ):
+            self._attempts.take(process, attempt, step, signal, line)
+            return True
+        # By the log's stamps it has been counted, so it can take only a figure or a cause.
+        is_news = attempt.after(signal) != attempt.state
+        if not is_news:
+            self._attempts.take(process, attempt, step, signal, line)
+        self._attempts.signal(process, attempt, "timed_out")
+        return not is_news or self.place(process, attempt.kind, step, line)
+
     def _place_anew(self, process: Process, kind: Kind, step: Step, line: Line) -> None:
         is_error = step.signal in ("erred", "aborted")
         # A builder that cannot read its timing cache complains in the words of a failed load.
         is_builders = kind == "engine_load" and is_error and process.is_building()
-        if is_builders or not step.opens:
+        if step.signal == "cancelled":
+            self._unclaimed.claim()
+        elif is_builders or not step.opens:
             self._hold(process, step.cause if step.signal != "raised" else None, line)
         elif process.may_open(kind):
             self._attempts.open(process, kind, step, line)
@@ -143,8 +168,8 @@ class Placing:
             self._attempts.open(process, plan[0] if is_first else plan[-1], step, line)
 
     def _meaning(self, attempt: Attempt, step: Step) -> Signal | None:
-        """What the step signals to this attempt. None for an exception that is about something else."""
-        if step.signal != "raised" or attempt.state in FAILING:
+        """What an exception signals to this attempt. None if it is about something else."""
+        if attempt.state in FAILING:
             return step.signal
         if attempt.state in HAS_RESULT:
             is_unsaved = attempt.stage == Stage.SAVE and step.cause and step.cause.reason == "file_io"

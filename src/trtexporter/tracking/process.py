@@ -1,7 +1,6 @@
 """One program's life in a stream: what it was asked to do, what it calls things, and its attempts."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
@@ -11,7 +10,6 @@ from trtexporter.records.stamps import Moment
 from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.states import COUNTED, OPEN, POLICIES
 
-_TURN = attrgetter("turn")
 _MAX_PARENTS_TOLD_APART = 64
 
 
@@ -29,6 +27,8 @@ class Process(Struct, eq=False):
     heard_at: float = 0
     attempts: dict[str, list[Attempt]] = {}
     """By `slot_of`, oldest first."""
+    current: dict[Kind, Attempt] = {}
+    """Of each kind, the one that took a step last. Figures and names go to it."""
     loading: dict[str, None] = {}
     """The slots of the model loads that are open, as an ordered set."""
 
@@ -44,13 +44,6 @@ class Process(Struct, eq=False):
 
     def of(self, kind: Kind) -> list[Attempt]:
         return self.attempts.get(kind) or []
-
-    def latest_of(self, kind: Kind) -> Attempt | None:
-        """The one that took a step last, unless it is counted."""
-        if not (attempts := self.attempts.get(kind)):
-            return None
-        attempt = attempts[0] if len(attempts) == 1 else max(attempts, key=_TURN)
-        return None if attempt.state in COUNTED else attempt
 
     def at_work(self, kind: Kind) -> list[Attempt]:
         """Those that a death of the process is blamed on."""
@@ -77,6 +70,8 @@ class Process(Struct, eq=False):
         self.attempts[slot] = [other for other in self.attempts.get(slot, ()) if other is not attempt]
         if not self.attempts[slot]:
             del self.attempts[slot]
+        if self.current.get(attempt.kind) is attempt:
+            del self.current[attempt.kind]
         self.note_loading(attempt)
 
     def note_loading(self, attempt: Attempt) -> None:
@@ -96,8 +91,9 @@ class Process(Struct, eq=False):
         return furthest[0] if len(furthest) == 1 else None
 
     def model(self) -> str | None:
-        load = self.loading_model() if self.loading else None
-        return load.key if load else self.names.get("model")
+        if self.loading and (load := self.loading_model()):
+            return load.key
+        return self.names.get("model")
 
     def names_for(self, kind: Kind) -> dict[str, str]:
         """Those of an attempt that opens now."""
@@ -109,7 +105,7 @@ class Process(Struct, eq=False):
 
     def name(self, event: Name, line: Line) -> None:
         names, reach = event.names, event.reach
-        build = self.latest_of("build")
+        build = self.current.get("build")
         if reach == "added":
             names = {field: _joined(self.names.get(field), value) for field, value in names.items()}
         if self.plan is not None and "model" in self.lasting_names:
@@ -117,7 +113,11 @@ class Process(Struct, eq=False):
             names = names | {"model": self.lasting_names["model"]}
         if reach == "lasting" or self.plan is not None:
             self.lasting_names = self.lasting_names | names
-        if build and (reach == "last" or build.state in OPEN or build.state == "suspected"):
+        if (
+            build
+            and build.state not in COUNTED
+            and (reach == "last" or build.state in OPEN or build.state == "suspected")
+        ):
             build.touch(line)
             keeps_model = "model" in build.names and (build.state != "suspected" or self.loading)
             build.names |= names | ({"model": build.names["model"]} if keeps_model else {})

@@ -150,3 +150,4 @@ class Processes:
                 anew = attempt.anew()
                 process.add(anew)
                 anew.take(Step("build", "progressed", Stage.LAUNCH, until=Stage.END), "progressed", line)
+        process.current.clear()

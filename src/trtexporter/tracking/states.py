@@ -17,6 +17,7 @@ hides a failure: one that comes after the count is counted too.
 Where kinds differ, POLICIES says how.
 """
 
+from functools import cache
 from typing import Literal, NamedTuple
 
 from trtexporter.records.events import Kind, Signal, Stage
@@ -198,22 +199,47 @@ POLICIES: dict[Kind, Policy] = {
 PART_OF = {policy.parent: kind for kind, policy in POLICIES.items() if policy.parent}
 
 
-def next_state(kind: Kind, state: State, signal: Signal, awaits: Stage, needs_end_line: bool) -> Next:
-    """The table's answer, and the two moves that follow from it with no further line.
+class Move(NamedTuple):
+    state: State
+    stage: Stage
+    until: Stage
+    patience: float | None
+    begins_pass: bool
+    """The builder starts over, and will print the same lines again."""
 
-    `awaits` is the stage that the attempt was promised and has not reached, if any.
+
+@cache
+def advance(
+    kind: Kind,
+    state: State,
+    signal: Signal,
+    reached: Stage,
+    until: Stage,
+    step_stage: Stage,
+    step_until: Stage,
+    needs_end_line: bool,
+    repeats: bool,
+) -> Move:
+    """Every transition: the table's, and the two that follow from it with no further line.
+
+    The attempt has `reached` a stage and lasts `until` another. `repeats`: it has had this message before.
     """
+    has_engine = state in ("produced", "between_passes")
+    begins_pass = signal == "resumed" or (signal == "progressed" and (has_engine or repeats))
+    if begins_pass or (step_stage > reached and not (signal == "implied" and reached < until)):
+        reached = step_stage
+    until = max(until, step_until)
+    awaits = until if reached < until else Stage.NONE
     target = TRANSITIONS[state][signal]
     if target == "produced" and not (awaits == Stage.END and needs_end_line):
-        return "between_passes" if awaits else "succeeded"
-    return POLICIES[kind].without_evidence if target == "given_up" else target
-
-
-def patience(kind: Kind, state: State, signal: Signal, stage: Stage, awaits: Stage) -> float | None:
-    """How long an attempt waits in the state into which `signal` has just put it."""
+        target = "between_passes" if awaits else "succeeded"
+    elif target == "given_up":
+        target = POLICIES[kind].without_evidence
+    state = state if target == "another" else target
+    patience = POLICIES[kind].patience.get(state)
     if (state == "between_passes" and awaits == Stage.END) or (state == "aborted" and awaits):
-        return _BUILDER_SILENCE_SECONDS
-    if state == "between_passes" and stage >= Stage.ASSEMBLE:
+        patience = _BUILDER_SILENCE_SECONDS
+    elif state == "between_passes" and reached >= Stage.ASSEMBLE:
         # A context before the builder has returned is the builder's own, to time one pass against the next.
-        return 60 if signal == "implied" else 10
-    return POLICIES[kind].patience.get(state)
+        patience = 60 if signal == "implied" else 10
+    return Move(state, reached, until, patience, begins_pass)

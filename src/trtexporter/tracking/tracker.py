@@ -17,6 +17,7 @@ from trtexporter.tracking.states import COUNTED, OPEN, UNDECIDED
 SILENT_SECONDS = 6 * 3600
 """A stream that is silent for this long has died in mid-build. The stuck-build alert fires well before."""
 NO_PROGRESS_SECONDS = 24 * 3600
+_GPU_MEMORY_SCOPES = {"gpu_mem_mib.device": "device", "gpu_mem_mib.managed": "managed"}
 
 
 class Tracker:
@@ -39,14 +40,21 @@ class Tracker:
 
     def handle(self, events: tuple[ev.Event, ...], line: Line) -> None:
         state, self.heard_at = self.state, line.read_at
-        if line.time != state.moment[0] or line.stamp not in (None, state.moment[1]):
+        time, stamp = state.moment
+        if line.time != time or (line.stamp is not stamp and line.stamp not in (None, stamp)):
             state.moment = line.time, line.stamp
             for process in state.processes:
                 self._attempts.catch_up(process)
         if state.unclaimed.cause:
             self._attempts.count_errors(state.unclaimed.expire(line))
+        handlers = self.handlers
         for event in events:
-            self.handlers[type(event)](event, line)
+            handlers[type(event)](event, line)
+
+    def set_figure(self, kind: ev.Kind, name: str, value: float | str) -> None:
+        """Does what a plain Figure does, for a caller in a hurry."""
+        if attempt := self.state.processes[-1].current.get(kind):
+            attempt.figures[name] = value
 
     def in_progress(self) -> list[Build]:
         """Not those that have a result and only wait for quiet, nor those of a run that may be dead."""
@@ -134,16 +142,18 @@ class Tracker:
     def _figure(self, event: ev.Figure, line: Line) -> None:
         process = self.state.processes[-1]
         if event.kind is None:
-            value, gpu_model = float(event.value), process.device.get("gpu_model")
-            self.conclusions.read(event.name, value, event.detail, process.model(), gpu_model)
-            if event.name == "gpu_mem_mib" and (build := process.latest_of("build")):
-                build.read_memory(event.detail, line.time, value)
-        elif (attempt := process.latest_of(event.kind)) and process.status != "interleaved":
-            attempt.measure(event, line)
+            self.conclusions.read(event.name, event.value, process.model(), process.device.get("gpu_model"))
+            if (scope := _GPU_MEMORY_SCOPES.get(event.name)) and (build := process.current.get("build")):
+                build.read_memory(scope, line.time, float(event.value))
+        elif attempt := process.current.get(event.kind):
+            if event.keep == "last":
+                attempt.figures[event.name] = event.value
+            else:
+                attempt.measure(event, line)
 
     def _tally(self, event: ev.Tally, line: Line) -> None:
         process = self.state.processes[-1]
-        build = process.latest_of("build")
+        build = process.current.get("build")
         model = (build and build.state in OPEN and build.names.get("model")) or process.model()
         is_placed = process.status != "interleaved"
         self.conclusions.tally(event.name, event.detail, line.producer.name, model if is_placed else None)

@@ -91,7 +91,7 @@ def _describe(event: ev.Event) -> str:
     if isinstance(event, ev.Step):
         title = f"{fields.pop('kind') or 'run'} {fields.pop('signal')}".replace("_", " ")
     elif isinstance(event, ev.Figure):
-        return " ".join(filter(None, (event.name, event.detail, f"= {event.value}")))
+        return f"{event.name} = {event.value}"
     elif isinstance(event, ev.Lifetime):
         title, fields = f"process {event.change}", {"cause": event.cause, "names": event.names}
     else:
