@@ -18,8 +18,8 @@ from trtexporter.records import events as ev
 from trtexporter.records.metric import Feed, Metric
 from trtexporter.records.reasons import REASONS, Reason
 from trtexporter.records.results import Build
+from trtexporter.records.sources import Writer
 from trtexporter.tracking.attempts import TrackerState
-from trtexporter.tracking.conclusions import Writer
 from trtexporter.tracking.tracker import Tracker
 
 RULES = [rule for dialect in DIALECTS for rule in (*dialect.rules, *dialect.fallbacks)]

@@ -29,7 +29,7 @@ def test_every_pair_of_state_and_signal_is_in_the_table_once():
 def test_an_end_or_a_timer_leaves_nothing_open():
     for kind in states.POLICIES:
         for state in states.TRANSITIONS:
-            assert states.advance(kind, state, "ended", *[Stage.NONE] * 4, False, False).state in (
+            assert states.advance(kind, state, "ended", *[Stage.NONE] * 4, False).state in (
                 *states.COUNTED,
                 "dropped",
             )

@@ -1,7 +1,7 @@
 """One source's bytes, to the few lines that are worth reading."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import takewhile
 from operator import itemgetter
@@ -46,9 +46,9 @@ class Finder:
         self._has_others = len(plain) < len(literals)
         self._patterns = Search(patterns, literal=False, first=len(literals)) if patterns else None
 
-    def hits(self, block: bytes) -> list[Hit]:
+    def hits(self, block: bytes, known_ascii: bool = False) -> list[Hit]:
         hits = self._literals.hits(block)
-        if self._has_others and not block.isascii():
+        if self._has_others and not (known_ascii or block.isascii()):
             hits += self._others().hits(block)
         if self._patterns:
             hits += self._patterns.hits(block)
@@ -83,7 +83,9 @@ class Reader:
 
     def read(self, data: bytes) -> Iterator[Found]:
         self._masked = None
-        return self._search(self._lines.feed(self._text.decode(data), self._on_cut))
+        text = self._text.decode(data)
+        known_ascii = self._text.gave_ascii and self._lines.unfinished.isascii()
+        return self._search(self._lines.feed(text, self._on_cut), known_ascii)
 
     def rewind(self) -> None:
         """A new file may have a new BOM. The unfinished line is kept: rotation can cut anywhere."""
@@ -122,27 +124,27 @@ class Reader:
         self._masked = self._masked or (self._lines.masked(), self._records.masked())
         return ReaderState(self._text.dump(), *self._masked, self.following)
 
-    def _search(self, lines: bytes) -> Iterator[Found]:
-        for block, hits in self._prepared(lines):
+    def _search(self, lines: bytes, known_ascii: bool = False) -> Iterator[Found]:
+        for block, hits in self._prepared(lines, known_ascii):
             position = 0
-            for start, end, numbers in _lines_with(hits, block):
+            for end, numbers in _lines_with(hits, block).items():
+                start = block.rfind(10, 0, end) + 1
                 line = block[start:end].rstrip()
                 shape = line.translate(_DIGITS_AS_ZERO)
-                if self.following:
-                    yield from self._follow(block, position, start)
                 if not self.following and end - start < _MAX_CACHED_BYTES and _is_bare(shape):
                     yield line, shape, numbers, None
                 else:
+                    yield from self._follow(block, position, start)
                     yield from self._search_pieces(line, numbers)
-                position = end
+                position = end + 1
             if self.following:
                 yield from self._follow(block, position, len(block))
 
-    def _prepared(self, lines: bytes) -> Iterator[tuple[bytes, list[Hit]]]:
+    def _prepared(self, lines: bytes, known_ascii: bool) -> Iterator[tuple[bytes, list[Hit]]]:
         """Blocks without colour and without partial records, each with its hits."""
         if lines and not (self._records.open_lines or lines.startswith(records.DOCKER_MARK)):
             block = _without_colour(lines)
-            hits = self._finder.hits(block)
+            hits = self._finder.hits(block, known_ascii)
             if not hits or min(map(_NUMBER, hits)) >= _FIRST_AFTER_RECORD_MARKS:
                 yield block, hits
                 return
@@ -178,16 +180,15 @@ def shape_of(line: bytes) -> bytes:
     return line.translate(_DIGITS_AS_ZERO)
 
 
-def _lines_with(hits: list[Hit], block: bytes) -> Iterable[tuple[int, int, tuple[int, ...]]]:
-    """Where each line starts and ends, and the numbers that hit it."""
-    lines: list[tuple[int, int, tuple[int, ...]]] = []
-    end = 0
+def _lines_with(hits: list[Hit], block: bytes) -> dict[int, tuple[int, ...]]:
+    """The numbers that hit each line, by the offset of its newline."""
+    lines: dict[int, tuple[int, ...]] = {}
+    end = -1
     for offset, number in hits:
-        if offset > end:
-            end = block.find(10, offset - 1) + 1
-            lines.append((block.rfind(10, 0, offset - 1) + 1, end, (number,)))
-        elif number not in lines[-1][2]:
-            lines[-1] = lines[-1][0], end, (*lines[-1][2], number)
+        if offset > end + 1:
+            lines[end := block.find(10, offset - 1)] = (number,)
+        elif number not in lines[end]:
+            lines[end] += (number,)
     return lines
 
 

@@ -26,6 +26,8 @@ class TextDecoder:
     def __init__(self, state: TextState | None = None) -> None:
         self._decoder = webencodings.IncrementalDecoder((state and state.encoding) or "utf-8")
         self._last_bytes = b""
+        self.gave_ascii = True
+        """Whether the last piece was all ASCII, which a string knows without a look at it."""
         if state:
             # The decoder cannot export a half-read character, so it reads the last bytes again.
             self.decode(state.last_bytes)
@@ -35,6 +37,7 @@ class TextDecoder:
         keep = 4 + (len(self._last_bytes) + len(data)) % 2
         self._last_bytes = (self._last_bytes + data[-keep:])[-keep:]
         text: str = self._decoder.decode(data)
+        self.gave_ascii = text.isascii()
         # A writer that outlives copytruncate leaves a hole of NULs.
         return text.replace("\0", "").encode() if "\0" in text else text.encode()
 

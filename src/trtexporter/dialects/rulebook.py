@@ -32,15 +32,21 @@ class Candidate(Struct, frozen=True, gc=False):
     """It shows a known producer."""
     timeless: bool
     handler: Handler
+    fixed: tuple[Event, ...] | None = None
+    """Its events, if the rest of the line has no say in them."""
     count: tuple[str, slice] | None = None
     """The figure that a `Count` gives, and where its digits stand."""
+
+
+def as_tuple(events: Events) -> tuple[Event, ...]:
+    return events if isinstance(events, tuple) else (events,)
 
 
 def first_to_fit(candidates: list[Candidate], text: str) -> tuple[Candidate, tuple[Event, ...]] | None:
     for candidate in candidates:
         found = candidate.match_after(text, candidate.position)
         if found and (events := candidate.gives(found)) is not None:
-            return candidate, events if type(events) is tuple else (events,)  # type: ignore[return-value]
+            return candidate, as_tuple(events)
     return None
 
 
@@ -81,25 +87,24 @@ class Rulebook:
             # A message that a stranger could print must not claim the lines after it.
             is_owned = owner and (rule.wakes or not owner.claims_plain_lines)
             match_after, position = re.compile(rule.after, re.ASCII).match, start + len(rule.literal)
-            count = None
-            if (
-                isinstance(rule.gives, Count)
-                and not is_quote
-                and shape.isascii()
-                and (found := match_after(shape, position))
-            ):
+            gives = _as_function(() if is_quote else rule.gives, logger if owner is None else None)
+            fixed, count, found = None, None, match_after(shape, position)
+            if found and not (rule.after or callable(rule.gives)):
+                fixed = as_tuple(gives(found) or ())
+            elif found and isinstance(rule.gives, Count) and not is_quote and shape.isascii():
                 count = rule.gives.name, slice(*found.span(1))
             candidates.append(
                 Candidate(
                     match_after,
                     position,
-                    _as_function(() if is_quote else rule.gives, logger if owner is None else None),
+                    gives,
                     owner if is_owned else logger.producer if logger else None,
                     None if rule.timeless else locate_stamp(prefix),
                     rule.wakes,
                     rule.timeless,
                     # A count that is read twice changes nothing.
                     NO_HANDLER if count else handler_of(header + prefix, rule.literal, position),
+                    fixed,
                     count,
                 )
             )
@@ -119,6 +124,6 @@ def _as_function(
 
     def amended(found: Match) -> Events | None:
         events = read(found)
-        return events and amend((events,) if isinstance(events, Event) else events)
+        return events and amend(as_tuple(events))
 
     return amended

@@ -139,7 +139,7 @@ class Source:
 
     def _read_routine(self, stream: Stream, lines: Iterator[Found], now: float) -> Found | None:
         """The short way, for as long as the lines are routine. Returns the first that is not."""
-        state, rule_for = stream.state, self._shared.plans.routine.get
+        state, rule_for, set_figure = stream.state, self._shared.plans.routine.get, stream.tracker.set_figure
         if state.lines_to_follow:
             return next(lines, None)
         for found in lines:
@@ -148,23 +148,28 @@ class Source:
                 return found
             if count := rule.count:
                 state.last_handler = NO_HANDLER
-                stream.tracker.set_figure("build", count[0], int(written[count[1]]))
+                set_figure("build", count[0], int(written[count[1]]))
                 continue
             if rule.handler[0] == state.last_handler[0] and rule.handler[1] != state.last_handler[1]:
                 # The same wording under another prefix may be a second handler's.
                 return found
-            match = rule.match_after(text := decode_line(written), rule.position)
-            if not match or (given := rule.gives(match)) is None:
-                return found
+            text = decode_line(written)
+            if (events := rule.fixed) is None:
+                if (
+                    not (match := rule.match_after(text, rule.position))
+                    or (given := rule.gives(match)) is None
+                ):
+                    return found
+                events = given if isinstance(given, tuple) else (given,)
             state.last_handler, stream.last_text = rule.handler, text
-            events: tuple[Event, ...] = given if isinstance(given, tuple) else (given,)
             if rule.timeless:
                 stream.note(events, rule.producer)
+            elif place := rule.stamp_at:
+                if text[place[0]] != self._stamp[0] or self._stamp[1] is not state.stamp:
+                    self._date(stream, self._read_stamp(text, place), _NO_ENVELOPE)
+                stream.follow(events, text, rule.producer, self._time, state.stamp, now)
             else:
-                stamp = rule.stamp_at and self._read_stamp(text, rule.stamp_at)
-                if stamp and stamp is not state.stamp:
-                    self._date(stream, stamp, _NO_ENVELOPE)
-                stream.follow(events, text, rule.producer, self._time, stamp, now)
+                stream.follow(events, text, rule.producer, self._time, None, now)
         return None
 
     def _read_line(self, found: Found, now: float) -> None:
@@ -224,7 +229,7 @@ class Source:
             self._shared.on_line(stream.writer.source, text, line.producer.name, events)
 
     def _read_stamp(self, text: str, place: Place) -> Stamp:
-        if (written := text[place[0].start : place[1].stop]) != self._stamp[0]:
+        if (written := text[place[0]]) != self._stamp[0]:
             self._stamp = written, read_stamp(text, place)
         return self._stamp[1]
 

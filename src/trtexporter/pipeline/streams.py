@@ -9,8 +9,7 @@ from trtexporter.pipeline.history import History
 from trtexporter.pipeline.recorder import Feeds, Recorder
 from trtexporter.pipeline.stream import Stream, StreamState
 from trtexporter.records.results import Result
-from trtexporter.records.sources import Origin, as_labels
-from trtexporter.tracking.conclusions import Writer
+from trtexporter.records.sources import Origin, Writer, as_labels
 from trtexporter.tracking.tracker import Tracker
 
 MAX_STREAMS = 5_000

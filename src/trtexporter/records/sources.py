@@ -1,6 +1,7 @@
 """What inputs hand to the pipeline: blocks of bytes, and where they come from."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -35,6 +36,17 @@ class Origin(Struct, frozen=True):
     model: str | None = None
     """The user's name for the model, which beats any name in the log."""
     sender: Sender | None = None
+
+
+class Writer(NamedTuple):
+    """Who writes a stream. It comes from the settings, so it is never saved."""
+
+    source: str
+    labels: dict[str, str]
+    model: str | None
+    """The user's name for it, which beats any in the log."""
+    seed: str
+    """Tells this stream's builds from those of every other stream and host."""
 
 
 class Block(Struct, frozen=True):

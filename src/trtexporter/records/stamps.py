@@ -10,8 +10,8 @@ Stamp = tuple[Clock, float]
 """The kind of clock, and its reading in seconds."""
 Moment = tuple[float, Stamp | None]
 """When a line was written, in Unix seconds, and its own stamp."""
-Place = tuple[slice, slice, Clock]
-"""Of a stamp in a line: all before its seconds, its seconds, and its kind if it has no date."""
+Place = tuple[slice, slice, slice, Clock]
+"""Of a stamp in a line: all of it, all before its seconds, its seconds, and its kind if it has no date."""
 
 _DAY = 86400
 _PERIODS = {"yearless": 366 * _DAY, "daily": _DAY}
@@ -41,15 +41,12 @@ def locate_stamp(text: str) -> Place | None:
         return None
     # GStreamer counts from the start of the process, in nanoseconds.
     undated: Clock = "uptime" if len(clock[2] or "") == 9 else "daily"
-    return (
-        slice(max(0, clock.start() - _DATE_LENGTH), clock.start(1)),
-        slice(clock.start(1), clock.end()),
-        undated,
-    )
+    start, seconds, end = max(0, clock.start() - _DATE_LENGTH), clock.start(1), clock.end()
+    return slice(start, end), slice(start, seconds), slice(seconds, end), undated
 
 
 def read_stamp(text: str, place: Place) -> Stamp:
-    up_to_seconds, seconds, undated = place
+    _, up_to_seconds, seconds, undated = place
     clock, minute = _read_minute(text[up_to_seconds], undated)
     return clock, minute + float(text[seconds].replace(",", "."))
 

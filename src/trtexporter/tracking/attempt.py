@@ -9,10 +9,12 @@ from trtexporter.tracking.states import COUNTED, State, advance
 
 _MAX_PHASES = 16
 _MAX_MEMORY_READINGS = 64
+_INNER = range(1, _MAX_MEMORY_READINGS - 1)
 _MAX_MESSAGE_IDS = 16
 _AT_WORK = frozenset({"suspected", "running", "erred"})
 _CONCLUDED = frozenset({"aborted", "produced", "between_passes", "succeeded", "revoked", "failed"})
-_NONE, _END = Stage.NONE, Stage.END
+# A member of an enum is slow to look up, and these are needed for every step.
+_NONE, _ASSEMBLE, _END = Stage.NONE, Stage.ASSEMBLE, Stage.END
 
 
 class Attempt(Struct, gc=False):
@@ -29,7 +31,7 @@ class Attempt(Struct, gc=False):
     cause: Cause | None = None
 
     first_stage: Stage = Stage.NONE
-    """The earliest that the log showed, which tells whether `start` is really the start."""
+    """The earliest that the log showed."""
     stage: Stage = Stage.NONE
     until: Stage = Stage.NONE
     message_ids: tuple[str, ...] = ()
@@ -52,11 +54,13 @@ class Attempt(Struct, gc=False):
     def awaits(self) -> Stage:
         return self.until if self.stage < self.until else _NONE
 
+    @property
+    def start_is_known(self) -> bool:
+        return _NONE < self.first_stage < _ASSEMBLE
+
     def after(self, signal: Signal) -> State:
         habit = self.producer.needs_end_line
-        return advance(
-            self.kind, self.state, signal, self.stage, self.until, _NONE, _NONE, habit, False
-        ).state
+        return advance(self.kind, self.state, signal, self.stage, self.until, _NONE, _NONE, habit).state
 
     def move(self, signal: Signal) -> None:
         """For a signal that comes with no step."""
@@ -98,10 +102,6 @@ class Attempt(Struct, gc=False):
     def blame(self, cause: Cause | None) -> None:
         self.cause = heavier(self.cause, cause)
 
-    def anew(self) -> "Attempt":
-        """The same attempt, with nothing known of it but its start."""
-        return Attempt(self.kind, self.producer, self.start, self.start, self.first_digest, self.names)
-
     def measure(self, figure: Figure, line: Line) -> None:
         """For a figure that does not simply replace the last of its name."""
         name, value = figure.name, figure.value
@@ -121,10 +121,8 @@ class Attempt(Struct, gc=False):
         if len(readings) >= _MAX_MEMORY_READINGS:
             # The one with the closest neighbours says least, unless it is the highest.
             highest = max(reading[1] for reading in readings)
-            inner = range(1, len(readings) - 1)
-            del readings[
-                min(inner, key=lambda i: (readings[i][1] == highest, readings[i + 1][0] - readings[i - 1][0]))
-            ]
+            worth = {i: (readings[i][1] == highest, readings[i + 1][0] - readings[i - 1][0]) for i in _INNER}
+            del readings[min(worth, key=worth.__getitem__)]
         readings.append((time, mib))
 
     def _go_on(self, step: Step, signal: Signal, line: Line) -> None:

@@ -76,9 +76,7 @@ class Attempts:
             if attempt.kind == "build" and attempt.state not in ("suspected", "dropped"):
                 process.next_names = {}
         elif before == "revoked" and attempt.state == "succeeded":
-            self._conclusions.tally(
-                "warnings", "engine_not_saved", attempt.producer.name, attempt.names.get("model")
-            )
+            self._conclusions.tally("warnings", "engine_not_saved", line.producer.name, process.model())
         if attempt.patience == 0:
             self.signal(process, attempt, "timed_out")
         elif attempt.state in _SETTLED and attempt.state != before:
@@ -119,11 +117,8 @@ class Attempts:
         """Do what the timers would have done. An outcome that is certain waits for a late figure or cause."""
         for kind in _TIMED_KINDS:
             for attempt in process.attempts.get(kind, ()):
-                if (
-                    attempt.patience
-                    and (kind, attempt.state) not in _CERTAIN
-                    and self.is_late(process, attempt)
-                ):
+                is_open = attempt.patience and (kind, attempt.state) not in _CERTAIN
+                if is_open and self.is_late(process, attempt):
                     self.signal(process, attempt, "timed_out")
 
     def count_errors(self, errors: list[RuntimeFault]) -> None:
@@ -144,9 +139,8 @@ class Attempts:
             self.models.concluded(attempt)
         if outcome == "succeeded" and attempt.kind in PART_OF:
             for part in process.of(PART_OF[attempt.kind]):
-                if part.state in UNDECIDED and (
-                    part.names.get("model") == attempt.key or not process.loading
-                ):
+                is_its_own = part.names.get("model") == attempt.key or not process.loading
+                if is_its_own and part.state in UNDECIDED:
                     self.signal(process, part, "succeeded")
                     self.signal(process, part, "ended")
 

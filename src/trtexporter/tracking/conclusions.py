@@ -1,29 +1,16 @@
 """What one stream's tracking has concluded, as frozen records that wait to be collected."""
 
-from functools import cache
 from hashlib import blake2b
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from trtexporter.records import results
-from trtexporter.records.events import Cause, Stage
+from trtexporter.records.events import Cause
+from trtexporter.records.figures import as_fields
 from trtexporter.records.results import UNKNOWN, Build, Conclusion, Observation, Outcome, Phase
+from trtexporter.records.sources import Writer
 from trtexporter.records.stamps import distance
 from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.process import Process
-
-_STARTS = frozenset(stage for stage in Stage if Stage.NONE < stage < Stage.ASSEMBLE)
-_FIELDS = {*Build.__struct_fields__, *results.Benchmark.__struct_fields__}
-
-
-class Writer(NamedTuple):
-    """Who writes the stream. It comes from the settings, so it is never saved."""
-
-    source: str
-    labels: dict[str, str]
-    model: str | None
-    """The user's name for it, which beats any in the log."""
-    seed: str
-    """Tells this stream's builds from those of every other stream and host."""
 
 
 class Conclusions:
@@ -38,11 +25,9 @@ class Conclusions:
         records, self._records = self._records, []
         for (name, detail, tool, model), count in self._tallies.items():
             records.append(Observation(name, count, detail, tool, self._model(model), UNKNOWN))
-        for (dotted, model, gpu_model), value in self._readings.items():
+        for (dotted, model, gpu), value in self._readings.items():
             name, _, detail = dotted.partition(".")
-            records.append(
-                Observation(name, float(value), detail, "", self._model(model), gpu_model or UNKNOWN)
-            )
+            records.append(Observation(name, float(value), detail, "", self._model(model), gpu or UNKNOWN))
         self._tallies, self._readings = {}, {}
         return records
 
@@ -81,7 +66,7 @@ class Conclusions:
         cause = attempt.cause if outcome == "failed" else None
         reason = (cause.reason_in_build or cause.reason) if cause else "unknown"
         scope: Literal["device", "managed"] = "device" if "device" in attempt.memory else "managed"
-        figures = _nested(attempt.figures)
+        figures = as_fields(attempt.figures)
         phases = _phases(attempt, figures.pop("phases", {}), running)
         return Build(
             source=self.writer.source,
@@ -95,7 +80,7 @@ class Conclusions:
             timed_by=timed_by,
             reason=reason if outcome == "failed" else None,
             evidence=(cause and cause.evidence) or None,
-            started_at=min(attempt.start[0], end[0]) if _start_seen(attempt) else end[0] - (seconds or 0),
+            started_at=min(attempt.start[0], end[0]) if attempt.start_is_known else end[0] - (seconds or 0),
             ended_at=None if running else end[0],
             phases=phases,
             gpu_memory=tuple(attempt.memory.get(scope, ())),
@@ -130,8 +115,10 @@ class Conclusions:
         fields |= {"outcome": outcome, "ended_at": (attempt.end or attempt.latest)[0]}
         if attempt.kind == "model_load":
             fields["version"] = attempt.version or ""
-            return results.ModelLoad(**fields, started_at=attempt.start[0] if _start_seen(attempt) else None)
-        figures = _nested(attempt.figures)
+            return results.ModelLoad(
+                **fields, started_at=attempt.start[0] if attempt.start_is_known else None
+            )
+        figures = as_fields(attempt.figures)
         return results.Benchmark(
             **fields,
             build_id=self._identify(named),
@@ -154,33 +141,12 @@ class Conclusions:
         return blake2b(text.encode(), digest_size=6).hexdigest()
 
 
-def _start_seen(attempt: Attempt) -> bool:
-    return attempt.first_stage in _STARTS
-
-
 def _duration(attempt: Attempt) -> tuple[float | None, Literal["reported", "timestamps"] | None]:
     if reported := attempt.seconds:
         order = ("run", "wrapper", "builder") if attempt.passes > 1 else ("run", "builder", "wrapper")
         return round(reported[min(reported, key=order.index)], 9), "reported"
-    seconds = distance(attempt.start[1], attempt.end[1]) if _start_seen(attempt) and attempt.end else None
+    seconds = distance(attempt.start[1], attempt.end[1]) if attempt.start_is_known and attempt.end else None
     return (None, None) if seconds is None else (round(seconds, 6), "timestamps")
-
-
-def _nested(figures: dict[str, float | str]) -> dict[str, Any]:
-    """From dotted names to a record's fields."""
-    fields: dict[str, Any] = {}
-    for name, value in figures.items():
-        home, (outer, inner) = fields, _path(name)
-        for key in outer:
-            home = home.get(key) or home.setdefault(key, {})
-        home[inner] = value
-    return fields
-
-
-@cache
-def _path(name: str) -> tuple[list[str], str]:
-    *outer, inner = name.split(".")
-    return (outer, inner) if name.partition(".")[0] in _FIELDS else (["figures"], name)
 
 
 def _phases(attempt: Attempt, reported: dict[str, float], running: bool) -> tuple[Phase, ...]:

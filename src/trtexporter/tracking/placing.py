@@ -20,15 +20,17 @@ _BLAMED_FIRST: tuple[Kind, ...] = ("engine_load", "build", "benchmark")
 
 class Placing:
     def __init__(self, state: TrackerState, attempts: Attempts, processes: Processes) -> None:
-        self._state, self._unclaimed = state, state.unclaimed
+        self._unclaimed = state.unclaimed
         self._attempts = attempts
         self._processes = processes
 
     def step(self, step: Step, line: Line) -> None:
         process = self._processes.all[-1]
-        if process.plan is not None or process.status != "writing":
-            self._step_of_run(process, step, line)
-        elif step.kind is None:
+        if process.status != "writing" or process.plan is not None:
+            if not (writer := self._writer_of(process, step, line)):
+                return
+            process = writer
+        if step.kind is None:
             self._fail_plan(process, step, line)
         elif not self.place(process, step.kind, step, line):
             self._place_anew(process, step.kind, step, line)
@@ -44,11 +46,8 @@ class Placing:
         # A verdict that names none of several workers fails only those that yield no engine.
         doubt = structs.replace(step, signal="erred") if chosen[1:] and step.signal in BAD_NEWS else step
         chosen = [each for each in chosen if step.signal != "raised" or self._meaning(each, step)]
-        given = [
-            self._give(process, each, step if each.state in FAILING | HAS_RESULT else doubt, line)
-            for each in chosen
-        ]
-        return any(given)
+        steps = [step if each.state in FAILING | HAS_RESULT else doubt for each in chosen]
+        return sum(self._give(process, *each, line) for each in zip(chosen, steps, strict=True)) > 0
 
     def trouble(self, event: Trouble, line: Line) -> None:
         """Offer its cause to what it could explain. With no build at work, it also waits for a verdict."""
@@ -86,32 +85,26 @@ class Placing:
                     cause = attempt.cause if POLICIES[kind].parent else cause
         self._processes.end(line, died=True)
 
-    def _step_of_run(self, process: Process, step: Step, line: Line) -> None:
+    def _writer_of(self, process: Process, step: Step, line: Line) -> Process | None:
+        """None if the step has been dealt with, or cannot be placed."""
         if process.status == "ended":
             if self._is_afterword(process, step, line):
-                return
+                return None
             process = self._processes.living()
-        if process.plan and step.signal == "hinted" and _is_abandoned(process, line):
+        is_idle = seconds_between(process.latest, (line.time, line.stamp)) > _ABANDONED_SECONDS
+        if process.plan is not None and is_idle and _is_another_programs(process, step, line):
             line.producer = PLAIN if line.producer.needs_end_line else line.producer
             process = self._processes.next_program(line)
+        process.latest, process.heard_at = (line.time, line.stamp or process.latest[1]), line.read_at
         if process.status == "interleaved":
             self._hold(process, step.cause, line)
-        elif step.kind is None:
-            self._fail_plan(process, step, line)
-        elif not self.place(process, step.kind, step, line):
-            self._place_anew(process, step.kind, step, line)
-        if line.stamp:
-            process.latest, process.heard_at = (line.time, line.stamp), line.read_at
+        return process if process.status != "interleaved" else None
 
     def _give(self, process: Process, attempt: Attempt, step: Step, line: Line) -> bool:
         signal = self._meaning(attempt, step) if step.signal == "raised" else step.signal
         if signal is None:
             return False
-        if not (
-            attempt.patience
-            and attempt.latest != self._state.moment
-            and self._attempts.is_late(process, attempt)
-        ):
+        if not (attempt.patience and self._attempts.is_late(process, attempt)):
             self._attempts.take(process, attempt, step, signal, line)
             return True
         # By the log's stamps it has been counted, so it can take only a figure or a cause.
@@ -136,9 +129,7 @@ class Placing:
             self._hold(process, step.cause, line)
         elif kind != "build":
             self._attempts.open(process, kind, step, line)
-        elif (step.cause or step.signal in ("hinted", "noted")) and _idle(
-            process, line
-        ) <= _ABANDONED_SECONDS:
+        elif step.cause or step.signal in ("hinted", "noted"):
             self._hold(process, step.cause, line, runtime_error=is_error)
         else:
             self._attempts.open(self._processes.next_program(line), kind, step, line)
@@ -175,23 +166,21 @@ class Placing:
             is_unsaved = attempt.stage == Stage.SAVE and step.cause and step.cause.reason == "file_io"
             return "revoked" if is_unsaved else None
         cause = attempt.cause if attempt.state in OPEN else self._unclaimed.cause
-        has_erred = attempt.state == "erred" or (
-            cause and (cause.weight != Weight.WARNING or not attempt.cause)
-        )
+        # A warning is too common in a good build to make any exception its verdict.
+        has_erred = cause and (cause.weight != Weight.WARNING or attempt.state != "running")
         return "raised" if has_erred or attempt.producer.raises else None
 
-    def _hold(
-        self, process: Process, cause: Cause | None, line: Line, *, runtime_error: bool = False
-    ) -> None:
+    def _hold(self, process: Process, cause: Cause | None, line: Line, runtime_error: bool = False) -> None:
         if cause:
             error = (line.producer.name, process.model(), cause.reason) if runtime_error else None
             self._unclaimed.hold(cause, line, error)
 
 
-def _idle(process: Process, line: Line) -> float:
-    return seconds_between(process.latest, (line.time, line.stamp))
-
-
-def _is_abandoned(process: Process, line: Line) -> bool:
-    has_built = any(build.stage >= Stage.OPTIMIZE for build in process.of("build"))
-    return has_built and _idle(process, line) > _ABANDONED_SECONDS
+def _is_another_programs(run: Process, step: Step, line: Line) -> bool:
+    """For a step that comes long after the run's last."""
+    builds = run.of("build")
+    if step.kind != "build" or not step.opens or not (step.signal == "hinted" or step.cause):
+        return False
+    return all(
+        build.stage >= Stage.OPTIMIZE and not (step.cause and fit(run, build, step, line)) for build in builds
+    )

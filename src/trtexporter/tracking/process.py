@@ -11,6 +11,7 @@ from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.states import COUNTED, OPEN, POLICIES
 
 _MAX_PARENTS_TOLD_APART = 64
+_UNDER_WAY = OPEN | {"suspected"}
 
 
 def slot_of(kind: Kind, key: str | None) -> str:
@@ -59,7 +60,7 @@ class Process(Struct, eq=False):
         return kind in self.plan and not self.of(kind)
 
     def is_building(self) -> bool:
-        return any(build.state in OPEN or build.state == "suspected" for build in self.of("build"))
+        return any(build.state in _UNDER_WAY for build in self.of("build"))
 
     def add(self, attempt: Attempt) -> None:
         self.attempts.setdefault(slot_of(attempt.kind, attempt.key), []).append(attempt)
@@ -113,11 +114,7 @@ class Process(Struct, eq=False):
             names = names | {"model": self.lasting_names["model"]}
         if reach == "lasting" or self.plan is not None:
             self.lasting_names = self.lasting_names | names
-        if (
-            build
-            and build.state not in COUNTED
-            and (reach == "last" or build.state in OPEN or build.state == "suspected")
-        ):
+        if build and build.state not in COUNTED and (reach == "last" or build.state in _UNDER_WAY):
             build.touch(line)
             keeps_model = "model" in build.names and (build.state != "suspected" or self.loading)
             build.names |= names | ({"model": build.names["model"]} if keeps_model else {})
@@ -130,6 +127,5 @@ class Process(Struct, eq=False):
 
 
 def _joined(present: str | None, value: str) -> str:
-    return (
-        value if not present or present == "fp32" else present if value in present else f"{present}+{value}"
-    )
+    others = [each for each in (present or "").split("+") if each not in ("", "fp32", value)]
+    return "+".join([*others, value])

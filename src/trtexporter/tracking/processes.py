@@ -5,6 +5,7 @@ the one before. If two are seen to write at once, such lines go to neither, and 
 """
 
 from trtexporter.records.events import PLAIN, Lifetime, Line, Stage, Step, Weight
+from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.attempts import MAX_SIDE_BY_SIDE, Attempts, TrackerState
 from trtexporter.tracking.process import Process
 from trtexporter.tracking.states import COUNTED, FAILING
@@ -110,20 +111,20 @@ class Processes:
             if is_over and not self._state.runs_in_parallel:
                 for attempt in process.every():
                     self._attempts.signal(process, attempt, "timed_out")
-            if now - process.heard_at > _FORGOTTEN_SECONDS and all(
-                a.state in COUNTED for a in process.every()
-            ):
+            is_done = all(attempt.state in COUNTED for attempt in process.every())
+            if is_done and now - process.heard_at > _FORGOTTEN_SECONDS:
                 self.all.remove(process)
 
     def _find(self, event: Lifetime) -> Process | None:
         """A saved log may have lost the end of a command line, so the model's name will do."""
         model = event.names.get("model")
-        for wanted in ("key", "model"):
-            for process in reversed(self.all):
-                own_model = process.lasting_names.get("model") if process.plan is not None else None
-                if process.key == event.key if wanted == "key" else not model or own_model in (model, None):
-                    return process
-        return None
+        by_key = (process for process in reversed(self.all) if process.key == event.key)
+        by_model = (
+            process
+            for process in reversed(self.all)
+            if not model or process.plan is None or process.lasting_names.get("model") in (model, None)
+        )
+        return next(by_key, None) or next(by_model, None)
 
     def _describe(self, process: Process, event: Lifetime, line: Line) -> None:
         process.plan = process.plan if event.plan is None else event.plan
@@ -140,14 +141,13 @@ class Processes:
                 process.remove(attempt)
 
     def _forget_progress(self, process: Process, line: Line) -> None:
-        for attempt in process.every():
-            if attempt.state in COUNTED:
-                continue
-            if attempt.cause and attempt.state in FAILING:
-                self._state.unclaimed.hold(attempt.cause, line, None)
-            process.remove(attempt)
-            if attempt.kind == "build":
-                anew = attempt.anew()
-                process.add(anew)
-                anew.take(Step("build", "progressed", Stage.LAUNCH, until=Stage.END), "progressed", line)
+        for old in process.every():
+            if old.state not in COUNTED:
+                process.remove(old)
+                if old.kind == "build":
+                    anew = Attempt("build", old.producer, old.start, old.start, old.first_digest, old.names)
+                    anew.take(Step("build", "progressed", Stage.LAUNCH, until=Stage.END), "progressed", line)
+                    process.add(anew)
+                if old.cause and old.state in FAILING:
+                    self._state.unclaimed.hold(old.cause, line, None)
         process.current.clear()

@@ -210,16 +210,9 @@ class Move(NamedTuple):
 
 @cache
 def advance(
-    kind: Kind,
-    state: State,
-    signal: Signal,
-    reached: Stage,
-    until: Stage,
-    step_stage: Stage,
-    step_until: Stage,
-    needs_end_line: bool,
-    repeats: bool,
-) -> Move:
+    kind: Kind, state: State, signal: Signal, reached: Stage, until: Stage,
+    step_stage: Stage, step_until: Stage, needs_end_line: bool, repeats: bool = False,
+) -> Move:  # fmt: skip
     """Every transition: the table's, and the two that follow from it with no further line.
 
     The attempt has `reached` a stage and lasts `until` another. `repeats`: it has had this message before.

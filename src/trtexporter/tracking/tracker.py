@@ -6,8 +6,9 @@ from typing import Any
 from trtexporter.records import events as ev
 from trtexporter.records.events import Line, Step
 from trtexporter.records.results import Build
+from trtexporter.records.sources import Writer
 from trtexporter.tracking.attempts import Attempts, TrackerState
-from trtexporter.tracking.conclusions import Conclusions, Writer
+from trtexporter.tracking.conclusions import Conclusions
 from trtexporter.tracking.placing import Placing
 from trtexporter.tracking.process import slot_of
 from trtexporter.tracking.processes import Processes
