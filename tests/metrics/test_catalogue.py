@@ -17,7 +17,7 @@ def test_promtool_accepts_every_metric():
     store = Store()
     for metric in catalogue.ALL:
         record = store.observe if metric.buckets else store.add
-        record(metric, ('a "quoted"\\ value\n',) * len(metric.labels), 1)
+        record(metric, ('a "quoted"\\ value\n',) * len(metric.labels), [1] if metric.buckets else 1)
     text = as_text(store.view())
     assert all(metric.name.encode() in text for metric in catalogue.ALL)
     done = subprocess.run([require("promtool"), "check", "metrics"], input=text, capture_output=True)

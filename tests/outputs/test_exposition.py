@@ -18,7 +18,7 @@ def every_metric(text, number):
     for metric in catalogue.ALL:
         write = {"counter": store.add, "gauge": store.set, "histogram": store.observe}[metric.kind]
         for at in ((), (("host", text), ("team", "vision"))):
-            write(metric, (text,) * len(metric.labels), number, at)
+            write(metric, (text,) * len(metric.labels), [number] if metric.buckets else number, at)
     return store.view()
 
 

@@ -51,7 +51,7 @@ _RAISED_IN_CONVERSION = verdict("traceback", stutters=True, cause=unexplained)
 DIALECT = Dialect(
     producer=Producer("torch_tensorrt", raises=True),
     prefix=_OWN_LOGGER,
-    how_to_log_info="call logging.basicConfig(), set the torch_tensorrt logger to INFO, "
+    how_to_log_info='call logging.basicConfig() and logging.getLogger("torch_tensorrt").setLevel("INFO"), '
     "and compile inside `with torch_tensorrt.logging.info():`",
     rules=(
         Rule("CompilationSettings(", r"\w+=.*workspace_size=|enabled_precisions=|workspace_size=", _settings),

@@ -11,10 +11,11 @@ from trtexporter.dialects.rulebook import Rulebook
 from trtexporter.metrics import catalogue as metrics
 from trtexporter.metrics.store import Store, StoreState
 from trtexporter.pipeline.history import History, HistoryState
+from trtexporter.pipeline.lines import OnLine, Shared
 from trtexporter.pipeline.messages import UserMessages
 from trtexporter.pipeline.plans import Plans
 from trtexporter.pipeline.scrubbing import fit_to_restore, without_evidence
-from trtexporter.pipeline.source import OnLine, Shared, Source, SourceState
+from trtexporter.pipeline.source import Source, SourceState
 from trtexporter.pipeline.streams import Streams
 from trtexporter.records.report import Report
 from trtexporter.records.results import Result

@@ -1,58 +1,14 @@
-"""One source's bytes, read into events for the streams of its writers."""
+"""One source of bytes: its unfinished line, when it last wrote, and the streams of its writers."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from msgspec import Struct
 
-from msgspec import Struct, structs
-
-from trtexporter.decode.envelopes import Envelope
-from trtexporter.decode.reader import Finder, Found, Reader, ReaderState, shape_of
-from trtexporter.decode.safe_text import redact
+from trtexporter.decode.reader import Reader, ReaderState
 from trtexporter.decode.text import decode_line
-from trtexporter.dialects import continuation
-from trtexporter.dialects.levels import NO_HANDLER, begins_message
-from trtexporter.dialects.rulebook import Candidate, first_to_fit
-from trtexporter.metrics.catalogue import DropReason
-from trtexporter.pipeline.messages import UserMessages, with_messages
-from trtexporter.pipeline.plans import Plans
-from trtexporter.pipeline.scrubbing import with_plain_text, without_evidence
+from trtexporter.dialects.rulebook import first_to_fit
+from trtexporter.pipeline.lines import Lines, Shared
 from trtexporter.pipeline.stream import Stream, StreamState
-from trtexporter.pipeline.streams import Streams
 from trtexporter.records.events import Event, Figure, Lifetime, Readiness, Step, Trouble
 from trtexporter.records.sources import Block, Origin, Sender
-from trtexporter.records.stamps import Place, Stamp, distance, find_stamp, read_stamp
-from trtexporter.tracking.attempts import TrackerState
-
-OnLine = Callable[[str, str, str, tuple[Event, ...]], None]
-"""Told of each recognised line: its stream's name, its text, its producer's name and its events."""
-
-_NO_ENVELOPE = Envelope()
-_USERS_RULE = Candidate(re.compile("").match, 0, lambda _found: (), None, None, False, False, NO_HANDLER)
-
-
-@dataclass(frozen=True, slots=True)
-class Shared:
-    """What every source of one pipeline uses."""
-
-    finder: Finder
-    plans: Plans
-    messages: UserMessages
-    streams: Streams
-    wake: Callable[[str], None]
-    """Tells that the source with this key has timers to run."""
-    drop: Callable[[DropReason], None]
-    on_line: OnLine | None
-    evidence: bool
-    has_short_way: bool
-    """False where every line must be shown, or be tried against the user's messages."""
-
-    def captured(self, events: tuple[Event, ...], text: str) -> tuple[Event, ...]:
-        """The events that `text` gave, as they may be kept."""
-        if not self.evidence:
-            events = tuple(without_evidence(each) if hasattr(each, "cause") else each for each in events)
-        # After the rules and not before, since they would take the backslash of `\\x1b` for a path's.
-        return events if text.isprintable() else with_plain_text(events)
 
 
 class SourceState(Struct):
@@ -68,7 +24,6 @@ class Source:
     """`now` is always the pipeline's own clock."""
 
     def __init__(self, origin: Origin, shared: Shared, now: float, state: SourceState | None = None) -> None:
-        self.origin = origin
         self.reader = Reader(shared.finder, shared.drop, state.reader if state else None)
         self.silent_since = state.silent_since if state else now
         self.last_read_at: float | None = None
@@ -76,29 +31,29 @@ class Source:
         self.peeked = False
         """The unfinished line has been looked at since it last grew."""
         self._shared = shared
-        self._last_written_at = self._read_at = state.last_written_at if state else 0.0
-        """In Unix seconds."""
+        self._lines = Lines(origin, self.reader, shared, state.last_written_at if state else 0.0)
         self._tail_hash: int | None = None
-        self._tail_stamp: Stamp | None = None
-        self._touched: dict[Stream, None] = {}
-        self._stamp: tuple[str, Stamp] = ("", ("daily", 0))
-        """The last one read, and its text."""
-        self._dated: Stream | None = None
-        self._time = 0.0
-        """Of the last line in this block that was dated and had no envelope, and was `_dated`'s."""
+
+    @property
+    def origin(self) -> Origin:
+        return self._lines.origin
+
+    @origin.setter
+    def origin(self, origin: Origin) -> None:
+        self._lines.origin = origin
 
     @property
     def streams(self) -> dict[str, Stream]:
         return self._shared.streams.of(self.origin.key)
 
     def feed(self, block: Block, unix_time: float, now: float) -> None:
-        self.peeked, self._read_at, self._last_written_at = False, unix_time, min(block.time, unix_time)
-        self.last_read_at, self.silent_since = now, now - (unix_time - self._last_written_at)
+        self._lines.read_at, self._lines.last_written_at = unix_time, min(block.time, unix_time)
+        self.peeked, self.last_read_at, self.silent_since = False, now, now - max(0, unix_time - block.time)
         lines = self.reader.read(block.data)
         if hash(block.tail) != self._tail_hash:
             self._tail_hash = hash(block.tail)
-            self._tail_stamp = self.reader.last_stamp(block.tail) if block.tail else None
-        self._read(lines, now)
+            self._lines.tail_stamp = self.reader.last_stamp(block.tail) if block.tail else None
+        self._lines.read(lines, now)
 
     def rewind(self) -> None:
         self.reader.rewind()
@@ -107,7 +62,7 @@ class Source:
             stream.state.digest = 0
 
     def flush(self, now: float) -> None:
-        self._read(self.reader.flush(), now)
+        self._lines.read(self.reader.flush(), now)
 
     def flush_if_whole(self, now: float) -> None:
         """A last line may never get its newline; but a buffered writer also pauses in mid-line."""
@@ -120,168 +75,8 @@ class Source:
 
     def dump(self) -> SourceState:
         streams = {writer: stream.dump() for writer, stream in self.streams.items()}
-        key, sender = self.origin.key, self.origin.sender
-        return SourceState(key, sender, self.reader.dump(), self._last_written_at, self.silent_since, streams)
-
-    def _read(self, lines: Iterable[Found], now: float) -> None:
-        self._dated, lines = None, iter(lines)
-        line = next(lines, None)
-        while line:
-            try:
-                self._read_line(line, now)
-                line = self._read_routine(self._dated, lines, now) if self._dated else next(lines, None)
-            except Exception:  # One line that trips a rule must not cost the rest of the block.
-                self._shared.drop("internal_error")
-                line = next(lines, None)
-        for stream in self._touched:
-            stream.flush()
-        self._touched.clear()
-
-    def _read_routine(self, stream: Stream, lines: Iterator[Found], now: float) -> Found | None:
-        """The short way, for as long as the lines are routine. Returns the first that is not."""
-        state, rule_for, set_figure = stream.state, self._shared.plans.routine.get, stream.tracker.set_figure
-        if state.lines_to_follow:
-            return next(lines, None)
-        for found in lines:
-            written, shape, _, envelope = found
-            if envelope or not (rule := rule_for(shape)):
-                return found
-            if count := rule.count:
-                state.last_handler = NO_HANDLER
-                set_figure("build", count[0], int(written[count[1]]))
-                continue
-            if rule.handler[0] == state.last_handler[0] and rule.handler[1] != state.last_handler[1]:
-                # The same wording under another prefix may be a second handler's.
-                return found
-            text = decode_line(written)
-            if (events := rule.fixed) is None:
-                if (
-                    not (match := rule.match_after(text, rule.position))
-                    or (given := rule.gives(match)) is None
-                ):
-                    return found
-                events = given if isinstance(given, tuple) else (given,)
-            state.last_handler, stream.last_text = rule.handler, text
-            if rule.timeless:
-                stream.note(events, rule.producer)
-            elif place := rule.stamp_at:
-                if text[place[0]] != self._stamp[0] or self._stamp[1] is not state.stamp:
-                    self._date(stream, self._read_stamp(text, place), _NO_ENVELOPE)
-                stream.follow(events, text, rule.producer, self._time, state.stamp, now)
-            else:
-                stream.follow(events, text, rule.producer, self._time, None, now)
-        return None
-
-    def _read_line(self, found: Found, now: float) -> None:
-        written, shape, numbers, envelope = found
-        shared, envelope, text = self._shared, envelope or _NO_ENVELOPE, decode_line(written)
-        stream = self.streams.get(envelope.writer)
-        awake = stream is not None and stream.state.awake
-        plan = shared.plans.of(shape, numbers, awake, envelope.header)
-        if not (is_harmless := plan.is_harmless):
-            # No rule sees a credential, so none can capture one.
-            text = redact(text)
-            plan = shared.plans.of(shape_of(text.encode()), numbers, awake, envelope.header)
-        fit = first_to_fit(plan.candidates, text)
-        if shared.messages.in_blocks and numbers and (messages := shared.messages.on(written)):
-            rule, events = fit or (_USERS_RULE, ())
-            fit = structs.replace(rule, timeless=False), with_messages(events, messages, text)
-        if fit is None:
-            if stream and stream.state.lines_to_follow:
-                self._continue_error(stream, text, envelope, now)
-        elif not fit[0].wakes and (death := _anothers_death(fit[1])):
-            self._tell_of_death(death, text, envelope, now)
-        else:
-            if (
-                awake
-                and is_harmless
-                and envelope is _NO_ENVELOPE
-                and shared.has_short_way
-                and fit[0] is plan.candidates[0]
-            ):
-                shared.plans.learn(shape, *fit)
-            self._deliver(stream or self._open_stream(envelope), *fit, text, envelope, now)
-
-    def _deliver(
-        self,
-        stream: Stream,
-        rule: Candidate,
-        events: tuple[Event, ...],
-        text: str,
-        envelope: Envelope,
-        now: float,
-    ) -> None:
-        state, stamp = stream.state, rule.stamp_at and self._read_stamp(text, rule.stamp_at)
-        if stream.is_second_handlers(rule.handler, text, stamp):
-            return
-        state.awake, self._touched[stream] = state.awake or rule.wakes, None
-        if state.lines_to_follow and all(type(e) is Trouble and not e.runtime_error for e in events):
-            events += continuation.complaint_in(text, state.topic)
-        if rule.timeless:
-            state.lines_to_follow, line = 0, stream.note(events, rule.producer)
-        else:
-            time = self._date(stream, stamp, envelope)
-            line = stream.handle(self._shared.captured(events, text), text, rule.producer, time, stamp, now)
-        if state.lines_to_follow:
-            # Other writers' lines may come between.
-            self.reader.following = continuation.MAX_LINES * (4 if envelope.writer else 1)
-        if self._shared.on_line:
-            self._shared.on_line(stream.writer.source, text, line.producer.name, events)
-
-    def _read_stamp(self, text: str, place: Place) -> Stamp:
-        if (written := text[place[0]]) != self._stamp[0]:
-            self._stamp = written, read_stamp(text, place)
-        return self._stamp[1]
-
-    def _open_stream(self, envelope: Envelope) -> Stream:
-        sender, self._dated = self.origin.sender, None
-        aliases = envelope.aliases or (tuple(filter(None, (sender.program, sender.pid))) if sender else ())
-        state = StreamState(TrackerState.new(), envelope.labels, aliases)
-        return self._shared.streams.open(self.origin, envelope.writer, state)
-
-    def _tell_of_death(self, death: Lifetime, text: str, envelope: Envelope, now: float) -> None:
-        host = (envelope.labels | dict(self.origin.labels)).get("host", "")
-        if found := self._shared.streams.known_as(host, death.known_as or ""):
-            key, stream = found
-            events = self._shared.captured((death,), text)
-            line = stream.handle(events, "", None, self._date(stream, None, envelope), None, now)
-            self._shared.wake(key)
-            if self._shared.on_line:
-                self._shared.on_line(stream.writer.source, text, line.producer.name, events)
-
-    def _continue_error(self, stream: Stream, text: str, envelope: Envelope, now: float) -> None:
-        topic, remaining = stream.state.topic, 0 if begins_message(text) else stream.state.lines_to_follow - 1
-        cause = () if begins_message(text) else continuation.cause_in(text, topic)
-        if events := cause + continuation.complaint_in(text, topic):
-            time = self._date(stream, None, envelope)
-            line = stream.handle(self._shared.captured(events, text), text, None, time, None, now)
-            if self._shared.on_line:
-                self._shared.on_line(stream.writer.source, text, line.producer.name, events)
-        stream.state.lines_to_follow, stream.state.topic = remaining, topic
-        if not (remaining or envelope.writer):
-            self.reader.following = 0
-
-    def _date(self, stream: Stream, stamp: Stamp | None, envelope: Envelope) -> float:
-        """A backlog's last stamp stands for the file's mtime, which dates the others without a time zone."""
-        self._touched[stream] = None
-        if envelope.time is not None:
-            if envelope.time <= self._read_at:
-                return envelope.time
-            # Nothing has happened in the future. That clock is wrong, so only its distances are used.
-            return self._before_last_write(("dated", envelope.time))
-        state = stream.state
-        state.stamp = (envelope.header and find_stamp(envelope.header)) or stamp or state.stamp
-        time = self._before_last_write(state.stamp)
-        if envelope is _NO_ENVELOPE and state.awake:
-            self._dated, self._time = stream, time
-        return time
-
-    def _before_last_write(self, stamp: Stamp | None) -> float:
-        return self._last_written_at - (distance(stamp, self._tail_stamp) or 0)
-
-
-def _anothers_death(events: tuple[Event, ...]) -> Lifetime | None:
-    return next((event for event in events if isinstance(event, Lifetime) and event.known_as), None)
+        key, sender, written_at = self.origin.key, self.origin.sender, self._lines.last_written_at
+        return SourceState(key, sender, self.reader.dump(), written_at, self.silent_since, streams)
 
 
 def _shows_a_whole_line(event: Event) -> bool:
