@@ -35,6 +35,7 @@ from trtexporter.records.sources import Origin, Sender
         "The command '/bin/sh -c ./build.sh' returned a non-zero code: 137",
         "make: *** [Makefile:9: engine] Error 137",
         "make[2]: *** [Makefile:9: engine] Killed",
+        "make: *** [Makefile:9: engine] Getötet",
         "make: *** [Makefile:9: engine] Segmentation fault",
         "command terminated with exit code 137",
         "builder-1 exited with code 134",
@@ -119,3 +120,9 @@ def test_the_kernel_and_systemd_tell_of_one_process_of_their_host(write, host, m
     write(reading.restart().wait(60), host, "kernel", "0", message)
     assert reading.wait(5).outcomes == outcomes
     assert reading.total("trtexporter_streams", state="active") == 1
+
+
+@pytest.mark.parametrize(("service", "outcome"), [("builder-1", "crashed"), ("web-1", "unfinished")])
+def test_compose_tells_of_one_service(service, outcome):
+    log = "".join(f"builder-1  | {line}\n" for line in logs.build_start().splitlines())
+    assert read(f"{log}{service} exited with code 137\n").outcomes == [outcome]

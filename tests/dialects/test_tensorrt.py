@@ -64,7 +64,6 @@ def test_any_logger_will_do(prefix):
         ((PARSING, BAD_NODE, PARSING, TACTICS, GENERATED), ["invalid_model", "succeeded"]),
         ((GENERATED, GENERATED), ["succeeded", "succeeded"]),
         ((TACTICS, DETECTED, DETECTED, GENERATED), ["succeeded"]),
-        ((TACTICS, TACTICS, GENERATED), ["unfinished", "succeeded"]),
         ((TACTICS, DETECTED, PEAK), ["unfinished"]),
         ((TACTICS, DETECTED, CONTEXT), ["succeeded"]),
         ((CREATED,), []),
@@ -102,6 +101,11 @@ def test_any_logger_will_do(prefix):
 )
 def test_where_builds_begin_and_end(messages, outcomes):
     assert log(*messages).outcomes == outcomes
+
+
+def test_a_second_start_is_another_ranks_at_once_and_another_builds_later():
+    assert log(TACTICS, TACTICS, GENERATED, GENERATED).outcomes == ["succeeded", "succeeded"]
+    assert log(TACTICS, TACTICS, GENERATED, seconds_apart=30).outcomes == ["unfinished", "succeeded"]
 
 
 def test_the_calibration_engine_is_part_of_its_build():
@@ -364,3 +368,9 @@ def test_strangers_count_nothing():
 )
 def test_our_own_output_counts_nothing(line):
     assert read(f"{line}\n".encode()).results == []
+
+
+def test_a_bad_timing_cache_leaves_an_earlier_engine_load_alone():
+    bad_cache = "Detected invalid timing cache, setup a local cache instead"
+    assert log(LOADED, CREATED, bad_cache, TACTICS, GENERATED).loads == ["succeeded"]
+    assert log(LOADED, WRONG_VERSION, CREATED, bad_cache, TACTICS, GENERATED).loads == ["version_mismatch"]

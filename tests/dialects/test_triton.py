@@ -177,3 +177,8 @@ def test_an_engine_that_either_of_two_models_could_have_loaded_is_neithers():
     reading = read(lines(loading("a"), loading("b"), *starts, engine, loaded("b"), engine, loaded("a")))
     assert reading.total("trt_engine_loads_total", model="unknown") == 1
     assert reading.total("trt_engine_loads_total", model="a") == 1
+
+
+def test_a_crash_fails_every_model_that_could_have_caused_it():
+    reading = read(lines(STARTED, loading("a"), loading("b"), "Segmentation fault (core dumped)"))
+    assert reading.model_loads == [("a", "crashed"), ("b", "crashed")]

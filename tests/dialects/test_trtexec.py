@@ -334,3 +334,24 @@ def test_an_interrupted_run_does_not_absorb_a_later_programs_builds():
         ("trtexec", "unfinished"),
         *[("tensorrt", "succeeded")] * 2,
     ]
+
+
+def test_a_shell_that_names_the_killed_job_picks_it_from_runs_side_by_side():
+    both = logs.build_start("a") + logs.build_start("b")
+    killed = "run.sh: line 3:  41 Killed                  trtexec --onnx=a.onnx\n"
+    builds = read(both + killed + logs.build_success("b")).builds
+    assert [(build.model, build.outcome) for build in builds] == [("a", "failed"), ("b", "succeeded")]
+
+
+def test_a_cuda_failure_inside_the_builder_is_a_plugins_and_the_run_goes_on():
+    log = f"{logs.build_start()}Cuda failure: invalid argument\n{logs.build_success()}"
+    assert read(log).outcomes == ["succeeded"]
+
+
+def test_a_bare_command_only_prints_its_help():
+    assert run("  --onnx=<file>     ONNX model", verdict="PASSED", arguments="").outcomes == []
+
+
+def test_a_build_whose_start_is_not_in_the_log_outlives_the_next_banner():
+    log = "[05/04/2026-10:00:00] [I] Engine built in 9 sec.\n" + logs.passed("next")
+    assert read(log).outcomes == ["succeeded", "succeeded"]

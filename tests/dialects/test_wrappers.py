@@ -275,3 +275,15 @@ def test_another_element_does_not_finish_a_build():
     in_use = nvinfer("00:09", "Load new model:a.txt sucessfully")
     assert read(NVINFER_START + in_use).outcomes == ["succeeded"]
     assert read(NVINFER_START + in_use.replace("UID = 1", "UID 2")).outcomes == ["unfinished"]
+
+
+def test_a_wrappers_crash_is_never_the_buffered_echo_of_an_earlier_failure():
+    assert read(f"{LLM_ERROR}{POLYGRAPHY_START}Killed\n").outcomes[-1:] == ["crashed"]
+
+
+def test_a_buffered_start_line_between_a_verdict_and_its_exception_adds_no_failure():
+    error, exception = (
+        f"[E] {NO_KERNEL}\n",
+        "polygraphy.exception.exception.PolygraphyException: Invalid Engine.\n",
+    )
+    assert read(error + POLYGRAPHY_VERDICT + POLYGRAPHY_START + exception).outcomes == ["no_implementation"]

@@ -11,6 +11,7 @@ CONTEXT = "[TRT] [I] [MemUsageChange] TensorRT-managed allocation in IExecutionC
 NO_MEMORY = "[TRT] [E] [resizingAllocator.cpp::allocate::78] Error Code 1: Cuda Runtime (out of memory)"
 BUILDER_ERROR = "[TRT] [E] 2: [optimizer.cpp::pick::1] Error Code 2: Internal Error (Assertion n failed. )"
 NO_KERNEL = "[TRT] [E] IBuilder::buildSerializedNetwork: Error Code 10: Internal Error (Could not find any implementation for node head.)"
+BAD_NODE = "[TRT] [E] ModelImporter.cpp:7: While parsing node number 3 [Foo]:"
 WRONG_VERSION = (
     "[TRT] [E] IRuntime::deserializeCudaEngine: Error Code 1: Serialization (Version tag does not match.)"
 )
@@ -24,6 +25,7 @@ PARSING = "[I] Start parsing network model."
 BUILT = "[I] Engine built in 12.5 sec."
 NOT_SAVED = "[E] Saving engine to file failed."
 NOT_BUILT = "[E] Building engine failed"
+NOT_SET_UP = "[E] Engine set up failed"
 INFERRING = "[I] Starting inference"
 THROUGHPUT = "[I] Throughput: 250.5 qps"
 
@@ -49,9 +51,7 @@ EVERY_LINE = [
     *(triton(f"successfully loaded '{model}'") for model in "ab"),
     *(triton(f"failed to load '{model}' version 1: unable to create TensorRT engine") for model in "ab"),
     triton("Pinned memory pool is created"),
-    "[TRT] [E] ModelImporter.cpp:7: While parsing node number 3 [Foo]:",
     "[TRT] [E] ITensor::getDimensions: Error Code 4: API Usage Error (dimensions mismatched)",
-    "[E] Engine set up failed",
     "[I] RUNNING | Command: polygraphy run a.onnx --trt",
     "Falling back to ['CPUExecutionProvider'] and retrying.",
     "RuntimeError: no engine",
@@ -60,9 +60,13 @@ EVERY_LINE = [
 ]
 
 
+def has_stamp(line):
+    """Banners and a shell's words carry none."""
+    return line.startswith(("[", "7 "))
+
+
 def stamped(second, line):
-    """Banners and a shell's words carry no stamp."""
-    if not line.startswith(("[", "7 ")):
+    if not has_stamp(line):
         return f"{line}\n"
     hours, seconds = divmod(int(second), 3600)
     return f"[05/{4 + hours // 24:02}/2026-{hours % 24:02}:{seconds // 60:02}:{seconds % 60:02}] {line}\n"

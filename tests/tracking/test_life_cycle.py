@@ -133,7 +133,7 @@ STORIES = [
     ((*RUN, v.GENERATED, WORK, v.BUILT, WORK, v.INFERRING, WORK, v.banner("PASSED", "a")), ["succeeded"]),
     ((*RUN, v.GENERATED, WORK, "Segmentation fault"), ["crashed"]),
     ((*RUN, v.NO_MEMORY, WORK, v.NOT_BUILT, WORK, v.banner("FAILED", "a")), ["out_of_memory"]),
-    ((*RUN, v.BUILT, v.NOT_SAVED, "[E] Engine set up failed", v.banner("FAILED", "a")), ["file_io"]),
+    ((*RUN, v.BUILT, v.NOT_SAVED, v.NOT_SET_UP, v.banner("FAILED", "a")), ["file_io"]),
 ]
 
 
@@ -153,12 +153,28 @@ def test_programs_count_the_same_at_any_pace_live_or_scanned(seed):
     assert scanned(timeline).outcomes == live(timeline, rng).outcomes == expected
 
 
+CORRECTED_OR_CORRECTING = (v.CALIBRATING, v.NOT_SAVED, v.NOT_SET_UP, v.NO_KERNEL, v.BAD_NODE)
+"""After a long pause, a scan still takes the correction into the result that the daemon has counted."""
+
+
+def stamped_jumble(rng, without=()):
+    return [(gap, line) for gap, line in jumble(rng) if v.has_stamp(line) and line not in without]
+
+
+def tally(reading):
+    return Counter((type(result).__name__, result.outcome) for result in reading.results)
+
+
 @pytest.mark.parametrize("seed", range(100))
-def test_any_stamped_lines_give_the_same_outcomes_live_as_scanned(seed):
+def test_stamped_lines_give_the_same_outcomes_live_as_scanned(seed):
     rng = random.Random(seed)
-    timeline = [(gap, line) for gap, line in jumble(rng) if v.stamped(0, line) != f"{line}\n"]
+    timeline = stamped_jumble(rng, without=CORRECTED_OR_CORRECTING)
+    assert tally(live(timeline, rng)) == tally(scanned(timeline))
 
-    def outcomes(reading):
-        return Counter((type(result).__name__, result.outcome) for result in reading.results)
 
-    assert outcomes(live(timeline, rng)) == outcomes(scanned(timeline))
+@pytest.mark.parametrize("seed", range(100))
+def test_no_timer_loses_a_failure_that_a_scan_finds(seed):
+    rng = random.Random(seed)
+    timeline = stamped_jumble(rng)
+    lost = tally(scanned(timeline)) - tally(live(timeline, rng))
+    assert [kind for kind, outcome in lost if outcome == "failed"] == []

@@ -108,6 +108,7 @@ def _take_prefix(found: re.Match[bytes], text: bytes, envelope: Envelope) -> byt
         envelope.rewritten |= text != escaped
     else:
         _name_writer(envelope, value, {"container": value} if name == "service" else {})
+        envelope.aliases = (value,)
     return text
 
 

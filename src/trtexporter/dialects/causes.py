@@ -8,8 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from trtexporter.dialects.dialect import excerpt
-from trtexporter.records.events import Cause, Weight
-from trtexporter.records.reasons import Reason
+from trtexporter.records.reasons import Cause, Reason, Weight
 
 
 class _Group(NamedTuple):

@@ -5,7 +5,8 @@ from typing import Literal
 
 from trtexporter.dialects.causes import find_cause, unexplained
 from trtexporter.dialects.gives import build
-from trtexporter.records.events import Event, Stage, Step, Trouble, Weight
+from trtexporter.records.events import Event, Stage, Step, Trouble
+from trtexporter.records.reasons import Weight
 
 MAX_LINES = 16
 

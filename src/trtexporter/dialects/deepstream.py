@@ -20,12 +20,7 @@ from trtexporter.dialects.gives import (
     warning,
 )
 from trtexporter.dialects.names import model_name, precision_in
-from trtexporter.records.events import (
-    Name,
-    Producer,
-    Stage,
-    Step,
-)
+from trtexporter.records.events import Name, Producer, Stage, Step
 
 _ENGINE = r" ?(.*?\.(?:engine|plan|trt)(?![\w/\\])|\S+)"
 _PRECISION_IN_NAME = re.compile(r"_(fp32|fp16|int8)\.engine$")
@@ -43,8 +38,8 @@ def _of_element(step: Step, found: Match) -> Step:
     return structs.replace(step, key=element and f"element {element[1]}")
 
 
-def _failed(literal: str, *, stutters: bool = True) -> Rule:
-    return Rule(literal, "", verdict(literal, stutters=stutters), before="ERROR|Error")
+def _failed(literal: str, *, may_repeat: bool = True) -> Rule:
+    return Rule(literal, "", verdict(literal, may_repeat=may_repeat), before="ERROR|Error")
 
 
 def _saved(found: Match) -> Events:
@@ -86,7 +81,7 @@ DIALECT = Dialect(
             ".* sucessfully",
             lambda m: _of_element(build("used", Stage.USE, opens=False), m),
         ),
-        _failed("build engine file failed", stutters=False),
+        _failed("build engine file failed", may_repeat=False),
         _failed("Build engine failed from config file"),
         _failed("failed to build trt engine"),
         _failed("failed to build network"),

@@ -6,14 +6,15 @@ from typing import Literal
 
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import Events, Match
-from trtexporter.records.events import Cause, Figure, Lifetime, Name, Stage, Step, Tally, Trouble, Weight
+from trtexporter.records.events import Figure, Lifetime, Name, Stage, Step, Tally, Trouble
+from trtexporter.records.reasons import Cause, Weight
 
 build = partial(Step, "build")
 load = partial(Step, "engine_load")
 model_load = partial(Step, "model_load")
 benchmark = partial(Step, "benchmark")
 
-TURNED = Lifetime("turned")
+MOVED_ON = Lifetime("moved_on")
 CACHE_MISS = Tally("cache_lookups", "miss")
 # A tool may define the network before it looks in its cache.
 CACHE_HIT = build("cancelled", Stage.NETWORK, opens=False), Tally("cache_lookups", "hit")
@@ -30,10 +31,12 @@ def end_line(message_id: str, seconds: float | None = None) -> Step:
 
 
 def verdict(
-    message_id: str = "", *, stutters: bool = False, cause: Callable[[str], Cause] = cause_of
+    message_id: str = "", *, may_repeat: bool = False, cause: Callable[[str], Cause] = cause_of
 ) -> Callable[[Match], Events]:
     """A tool's word that a build failed. With no `message_id`, it may say so any number of times."""
-    return lambda found: build("failed", message_id=message_id, cause=cause(found.string), stutters=stutters)
+    return lambda found: build(
+        "failed", message_id=message_id, cause=cause(found.string), may_repeat=may_repeat
+    )
 
 
 def load_failed(found: Match) -> Events:

@@ -17,13 +17,7 @@ from trtexporter.dialects.gives import (
 from trtexporter.dialects.names import model_name, precision_in
 from trtexporter.dialects.tensorrt import BUILDER_CREATED
 from trtexporter.dialects.tensorrt_trouble import read_error, read_warning
-from trtexporter.records.events import (
-    Event,
-    Producer,
-    Stage,
-    Step,
-    Trouble,
-)
+from trtexporter.records.events import Event, Producer, Stage, Step, Trouble
 
 _SUBGRAPH = re.compile(r"TRTKernel_\w{1,200}?_\d{1,20}_\d+")
 _TENSORRT_LOGGER = r"(?:tensorrt|nv)_execution_provider\.h:\d+"
@@ -34,7 +28,7 @@ def _build_failed(found: Match) -> Events:
     # An application's repeat of the message has no prefix, so it never looks like a later attempt.
     message_id = "logged" if "[E:onnxruntime" in found.string else "raised"
     key = subgraph and subgraph[0]
-    return build("failed", message_id=message_id, cause=cause_of(found.string), key=key, stutters=True)
+    return build("failed", message_id=message_id, cause=cause_of(found.string), key=key, may_repeat=True)
 
 
 def _retrying(found: Match) -> Events | None:
@@ -47,7 +41,7 @@ def _while_partitioning(events: tuple[Event, ...]) -> tuple[Event, ...]:
     def amended(event: Event) -> Event:
         if isinstance(event, Step) and event.stage == Stage.PARSE and event.cause:
             return Trouble(event.cause)
-        return Trouble(event.cause) if isinstance(event, Trouble) and event.endangers == "build" else event
+        return Trouble(event.cause) if isinstance(event, Trouble) and event.fatal_to == "build" else event
 
     return tuple(amended(event) for event in events if event is not BUILDER_CREATED)
 

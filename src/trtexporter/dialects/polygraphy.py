@@ -4,27 +4,17 @@ import re
 
 from trtexporter.dialects.causes import cause_of, unexplained
 from trtexporter.dialects.dialect import NUMBER, Dialect, Events, Match, Rule
-from trtexporter.dialects.gives import (
-    TURNED,
-    build,
-    end_line,
-    load_failed,
-    named,
-    start_line,
-)
+from trtexporter.dialects.gives import MOVED_ON, build, end_line, load_failed, named, start_line
 from trtexporter.dialects.names import model_name, precision_in, precision_of
-from trtexporter.records.events import (
-    Cause,
-    Producer,
-    Stage,
-)
+from trtexporter.records.events import Lifetime, Producer, Stage
+from trtexporter.records.reasons import Cause
 
 _CRITICAL = r"\[!\] +$|PolygraphyException: $"
-_SAVING = build("noted", Stage.SAVE, opens=False)
+_SAVING = build("noted", Stage.SAVE, wait=10, opens=False)
 
 
 def _command(found: Match) -> Events:
-    return TURNED, named("lasting", model=model_name(found[1] or ""))
+    return MOVED_ON, named("lasting", model=model_name(found[1] or ""))
 
 
 def _verdict(found: Match, cause: Cause) -> Events:
@@ -41,12 +31,12 @@ def _switches(found: Match) -> Events:
 
 
 DIALECT = Dialect(
-    producer=Producer("polygraphy", claims_plain_lines=True),
+    producer=Producer("polygraphy", claims_plain_lines=True, buffers_output=True),
     how_to_log_info="pass -v, which lets TensorRT's INFO lines through",
     rules=(
         Rule("RUNNING | Command: ", r"(?:.*? (\S+\.(?:onnx|engine|plan|trt))(?:[ ?]|$))?", _command),
-        Rule("PASSED | Runtime: ", "", TURNED),
-        Rule("FAILED | Runtime: ", "", TURNED),
+        Rule("PASSED | Runtime: ", "", Lifetime("flushed")),
+        Rule("FAILED | Runtime: ", "", Lifetime("flushed")),
         Rule(
             "Building engine with configuration",
             "",

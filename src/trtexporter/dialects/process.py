@@ -2,11 +2,14 @@
 
 import re
 
+from msgspec import structs
+
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import IGNORED, Dialect, Events, Match, Rule, excerpt
 from trtexporter.dialects.gives import build
 from trtexporter.dialects.levels import level_in
-from trtexporter.records.events import Cause, Lifetime, Stage, Trouble, Weight
+from trtexporter.records.events import Lifetime, Stage, Trouble
+from trtexporter.records.reasons import Cause, Weight
 
 # A job in a script: `run.sh: line 3:  41 Killed  trtexec …`, with "line 3" in any language.
 _JOB = "(?:(?:line|Zeile|línea|ligne|linha|줄|строка) \\d+ ?|\\d [行列])[:\uff1a] *\\d+ +$"
@@ -30,6 +33,8 @@ _SIGNAL_NAMES = {
     "zh": "段错误|已杀死|已放弃|总线错误|非法指令|浮点数例外"
     "|程式記憶體區段錯誤|強制結束|匯流排錯誤|無效指令|浮點數例外",
 }
+_ANY_SIGNAL_NAME = "|".join(("Segmentation fault", *_SIGNAL_NAMES.values())).replace("(killed)", ".killed.")
+JOB_DIED = rf"{_JOB[:-1]}(?:{_ANY_SIGNAL_NAME}) *(?:\([^()]{{4,40}}\))? *"
 # The end of the line, "(core dumped)" in any language, or the job's command.
 _AFTER_SIGNAL_NAME = r"(?::? \d+)?\s*$| ?[(\uff08][^()]{4,40}[)\uff09](?:\s|$|(?<=\uff09))|\s{2}"
 _FATAL_SIGNALS = "(?:4|6|7|8|9|11)"
@@ -55,6 +60,11 @@ def _out_of_memory(found: Match, known_as: str | None = None) -> Events:
 def _unit_killed(found: Match) -> Events | None:
     unit = re.search(r"(?<!\S)(\S{1,255})\.service: Main", found.string[:1024])
     return unit and Lifetime("died", cause=crash(found.string).cause, known_as=unit[1])
+
+
+def _service_died(found: Match) -> Events:
+    """The service's own lines have its name before them, unless compose was told to leave that out."""
+    return structs.replace(crash(found.string), known_as=found.string.split()[0]), crash(found.string)
 
 
 def _c_assertion(found: Match) -> Events:
@@ -106,10 +116,18 @@ CRASHES = Dialect(
         _death("] Signal: ", "Aborted|Bus error|Illegal|Floating"),
         _death("exited on signal ", rf"{_FATAL_SIGNALS}\b"),
         _death("process has died [pid ", rf"\d+, exit code -{_FATAL_SIGNALS}\b"),
-        _death("exited with code ", _FATAL_EXIT, before=r"^$|^[\w.-]{1,128} $"),
+        _death("exited with code ", _FATAL_EXIT, before="^$"),
+        Rule(
+            "exited with code ",
+            _FATAL_EXIT,
+            _service_died,
+            r"^[\w.-]{1,128}[-_]\d+ $",
+            wakes=False,
+            early=True,
+        ),
         _death(
             ": *** [",
-            rf".{{1,400}}\] (?:\S{{1,12}} {_FATAL_EXIT}|Killed|Aborted|Bus error)",
+            rf".{{1,400}}\] (?:\S{{1,12}} {_FATAL_EXIT}|{_ANY_SIGNAL_NAME})",
             r"make(?:\[\d+\])?$",
         ),
         _death("command terminated with exit code ", _FATAL_EXIT),

@@ -2,9 +2,10 @@
 
 from trtexporter.dialects.causes import unexplained
 from trtexporter.dialects.dialect import MIB, NUMBER, Count, Dialect, Events, Match, Rule, excerpt
-from trtexporter.dialects.gives import TURNED, build, load, named, phase_took
+from trtexporter.dialects.gives import MOVED_ON, build, load, named, phase_took
 from trtexporter.dialects.names import model_name
-from trtexporter.records.events import Cause, Event, Figure, Stage, Step, Trouble, Weight
+from trtexporter.records.events import Event, Figure, Stage, Step, Trouble
+from trtexporter.records.reasons import Cause, Weight
 
 BUILDER_CREATED = build("hinted", Stage.NONE)
 CONTEXT_CREATED = build("implied", Stage.USE, opens=False), load("implied", opens=False)
@@ -14,7 +15,7 @@ _TACTICS = build("progressed", Stage.OPTIMIZE, "tactics", until=Stage.RETURN, ph
 _OPTIMIZING = build("progressed", Stage.OPTIMIZE)
 _CALIBRATING = build("resumed", Stage.START, phase="calibration")
 _RETURNING = build("noted", Stage.RETURN)
-_LOADING = load("progressed", Stage.LAUNCH, "size")
+_LOADING = load("progressed", Stage.START, "size")
 _NOW = rf": CPU [-+]\d+, GPU [-+]\d+, now: CPU {NUMBER}, GPU {NUMBER} \(Mi?B\)"
 _SNAPSHOT = rf": CPU {NUMBER} Mi?B, GPU {NUMBER} Mi?B"
 _IMPLIED_BY_MEMORY_LINE: dict[str, tuple[Step, ...]] = {
@@ -74,7 +75,7 @@ def _deserialized(found: Match) -> Events:
 
 
 def _sample_failed(found: Match) -> Events:
-    return build("failed", cause=unexplained(found.string), opens=False), TURNED
+    return build("failed", cause=unexplained(found.string), opens=False), MOVED_ON
 
 
 def _no_builder(found: Match) -> Events:
@@ -129,10 +130,10 @@ DIALECT = Dialect(
         Rule("Deserialize required ", f"{NUMBER} microsec", _deserialized),
         # The banners of NVIDIA's samples, which many applications copy
         Rule("FAILED TensorRT.", "", _sample_failed, before="&&&& $"),
-        Rule("RUNNING TensorRT.", "", TURNED, before="&&&& $"),
-        Rule("PASSED TensorRT.", "", TURNED, before="&&&& $"),
+        Rule("RUNNING TensorRT.", "", MOVED_ON, before="&&&& $"),
+        Rule("PASSED TensorRT.", "", MOVED_ON, before="&&&& $"),
         # Python dies here when CUDA does not start, which old versions log only as a warning.
-        Rule("trt.Builder(", "", Trouble(unexplained(""), endangers="build"), wakes=False),
+        Rule("trt.Builder(", "", Trouble(unexplained(""), fatal_to="build"), wakes=False),
         Rule("factory function returned nullptr", "", _no_builder, wakes=False),
     ),
 )

@@ -14,7 +14,7 @@ from trtexporter.dialects.dialect import (
     elapsed_seconds,
 )
 from trtexporter.dialects.gives import (
-    TURNED,
+    MOVED_ON,
     build,
     clue,
     end_line,
@@ -24,11 +24,7 @@ from trtexporter.dialects.gives import (
     verdict,
 )
 from trtexporter.dialects.names import model_name, precision_in, triton_model
-from trtexporter.records.events import (
-    Figure,
-    Producer,
-    Stage,
-)
+from trtexporter.records.events import Figure, Producer, Stage
 
 _UNITS = {"GiB": 2**30, "MiB": 2**20, "GB": 2**30, "MB": 2**20}
 _RANK_SUFFIX = re.compile(r"(?:_tp\d+)?(?:_pp\d+)?_rank\d+$")
@@ -71,7 +67,7 @@ DIALECT = Dialect(
             before=r"\[TRT-LLM\]",
         ),
         Rule("Build TensorRT engine", r" ?(.*)", _started, before=r"\[TRT-LLM\]|\.py:\d+\] $"),
-        Rule("Total time of building all ", "", TURNED),
+        Rule("Total time of building all ", "", MOVED_ON),
         Rule(
             "Total time of building ",
             f".{{1,256}}: {ELAPSED}",

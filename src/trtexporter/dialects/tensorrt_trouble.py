@@ -9,7 +9,8 @@ from trtexporter.dialects.gives import build, clue, load, named, warning
 from trtexporter.dialects.levels import level_in
 from trtexporter.dialects.names import model_name
 from trtexporter.dialects.tensorrt import CONTEXT_CREATED
-from trtexporter.records.events import Cause, Event, Stage, Tally, Trouble, Weight
+from trtexporter.records.events import Event, Stage, Tally, Trouble
+from trtexporter.records.reasons import Cause, Weight
 
 WARNING_KINDS: dict[str, tuple[str, ...]] = {
     "int64_weights": ("generated with INT64 weights",),
@@ -62,6 +63,7 @@ _PARSER_WORDS = re.compile(
     r"|In node -?\d+ (?:\(|with name)|Failed to parse (?:the )?ONNX model|UffParser: |CaffeParser: "
 )
 _NETWORK = re.compile(r"ShapeAnalyzer|shapeContext|layers\.cpp|network\.cpp|INetwork|ITensor|I\w+Layer::")
+_ENGINE_IN_USE = re.compile(r"[Ee]xecute|enqueue|[Bb]inding|ICudaEngine::|driver shutting down")
 # Setters and destructors complain, and the program goes on.
 _HARMLESS_PLACE = re.compile(r"~|(?i:builderConfig)")
 _ENTRY_POINT = re.compile("buildSerializedNetwork|buildEngineWithConfig|buildCudaEngine|createInferBuilder")
@@ -73,7 +75,7 @@ _EXCEPTION = re.compile(r"[a-z](?:Error|Exception): |what\(\): ")
 
 UNRECOGNISED = Tally("unrecognised_errors")
 # It is deserialized like an engine, and the error before this line looked like a failed load.
-_UNREADABLE_TIMING_CACHE = load("cancelled", opens=False), warning("invalid_timing_cache")
+_UNREADABLE_TIMING_CACHE = load("cancelled", Stage.LAUNCH, opens=False), warning("invalid_timing_cache")
 
 
 def read_error(found: Match) -> Events:
@@ -102,7 +104,7 @@ def _error_events(place: str, text: str, cause: Cause, message_id: str) -> tuple
         return (Trouble(cause, runtime_error=True),)
     if _PARSER_WORDS.search(text):
         is_last = _LAST_WORD_OF_PARSER.search(text)
-        step = build("aborted", Stage.PARSE, message_id, cause, stutters=True)
+        step = build("aborted", Stage.PARSE, message_id, cause, may_repeat=True)
         return (step if is_last else build("erred", Stage.PARSE, cause=cause),)
     if _ENTRY_POINT.search(place) or "Network validation failed" in text:
         return (build("aborted" if message_id else "failed", Stage.OPTIMIZE, message_id, cause),)
@@ -110,12 +112,12 @@ def _error_events(place: str, text: str, cause: Cause, message_id: str) -> tuple
         return (build("erred", cause=cause),)
     if _NETWORK.search(place) or "Parameter check failed at: ../builder/" in text:
         return (Trouble(cause, "build", runtime_error=True),)
-    if "xecutionContext" in place:
+    if "xecutionContext" in place or (_ENGINE_IN_USE.search(text) and not _LOAD.search(text)):
         return CONTEXT_CREATED[1], Trouble(cause, runtime_error=True)
     if _LOAD.search(text):
         is_last = _LAST_WORD_ON_LOAD.search(text)
         return (load("failed" if is_last else "aborted", message_id=message_id, cause=cause),)
-    return (Trouble(cause, "engine_load", runtime_error=True),)
+    return (Trouble(cause, "engine_load" if cause.reason != "unknown" else None, runtime_error=True),)
 
 
 def read_warning(found: Match) -> Events:
@@ -140,7 +142,7 @@ def read_by_level(found: Match) -> Events | None:
 
 def _parse_failed(found: Match) -> Events:
     model = model_name(found[1])
-    step = build("failed", Stage.PARSE, "parse", cause_of(found.string), model, stutters=True)
+    step = build("failed", Stage.PARSE, "parse", cause_of(found.string), model, may_repeat=True)
     return step, named("last", model=model)
 
 

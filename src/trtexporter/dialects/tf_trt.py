@@ -2,17 +2,9 @@
 
 from trtexporter.dialects.causes import cause_of
 from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
-from trtexporter.dialects.gives import (
-    build,
-    end_line,
-    fell_back,
-    named,
-)
+from trtexporter.dialects.gives import build, end_line, fell_back, named
 from trtexporter.dialects.tensorrt_trouble import read_by_level
-from trtexporter.records.events import (
-    Producer,
-    Stage,
-)
+from trtexporter.records.events import Producer, Stage
 
 
 def _failed(found: Match) -> Events:

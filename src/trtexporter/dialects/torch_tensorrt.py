@@ -18,11 +18,7 @@ from trtexporter.dialects.gives import (
 )
 from trtexporter.dialects.names import precision_in
 from trtexporter.dialects.tensorrt_trouble import read_error, read_warning
-from trtexporter.records.events import (
-    Figure,
-    Producer,
-    Stage,
-)
+from trtexporter.records.events import Figure, Producer, Stage
 
 _OWN_LOGGER = "[Tt]orch.[Tt]ensor[Rr][Tt]|TRTorch"
 _SCRIPT_LOGGER = "-TensorRT TorchScript Conversion"
@@ -30,7 +26,7 @@ _DYNAMO_LOGGER = r"_tensorrt \[TensorRT Conversion"
 
 
 def _failed(literal: str) -> Rule:
-    return Rule(literal, "", verdict(literal, stutters=True), before="[^'\"]$|^$")
+    return Rule(literal, "", verdict(literal, may_repeat=True), before="[^'\"]$|^$")
 
 
 def _fell_back(found: Match) -> Events:
@@ -46,7 +42,7 @@ def _settings(found: Match) -> Events:
     )
 
 
-_RAISED_IN_CONVERSION = verdict("traceback", stutters=True, cause=unexplained)
+_RAISED_IN_CONVERSION = verdict("traceback", may_repeat=True, cause=unexplained)
 
 DIALECT = Dialect(
     producer=Producer("torch_tensorrt", raises=True),
@@ -87,7 +83,7 @@ DIALECT = Dialect(
         Rule("TRT conversion failed on the subgraph", "", _fell_back, before="[^'\"]$|^$"),
         Rule("_TRTInterpreter.py", r'", line \d+, in run$', _RAISED_IN_CONVERSION),
         Rule("fx2trt.py", r'", line \d+, in run$', _RAISED_IN_CONVERSION),
-        Rule("[Error thrown at ", r"\S*core.conversion", verdict("thrown", stutters=True)),
+        Rule("[Error thrown at ", r"\S*core.conversion", verdict("thrown", may_repeat=True)),
         _failed("TensorRT could not build the engine: "),
         _failed("Halting compilation on build failure"),
         _failed("build_serialized_network returned None"),

@@ -4,18 +4,9 @@ import re
 
 from trtexporter.dialects.causes import cause_of, unexplained
 from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
-from trtexporter.dialects.gives import (
-    load,
-    model_load,
-    named,
-)
+from trtexporter.dialects.gives import load, model_load, named
 from trtexporter.dialects.tensorrt_trouble import read_by_level
-from trtexporter.records.events import (
-    Lifetime,
-    Producer,
-    Readiness,
-    Stage,
-)
+from trtexporter.records.events import Lifetime, Producer, Readiness, Stage
 
 _LOGGED = r'\.cc:\d+\] "?$'
 _NAME = r"([^\s'\"|]{1,128})"
@@ -57,7 +48,7 @@ def _loaded(found: Match) -> Events:
 
 def _failed(found: Match) -> Events:
     model, version, cause = found[1], found[2] if found.re.groups > 1 else None, cause_of(found.string)
-    failed = model_load("failed", Stage.NONE, "failed", cause, model, version, _rank(found), stutters=True)
+    failed = model_load("failed", Stage.NONE, "failed", cause, model, version, _rank(found), may_repeat=True)
     # An ensemble's message, which has no version, quotes its dependency's.
     if version and _ENGINE_DID_NOT_LOAD.search(found.string):
         return load("failed", cause=cause, key=model), failed

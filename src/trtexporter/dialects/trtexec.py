@@ -22,19 +22,9 @@ from trtexporter.dialects.gives import (
     warning,
 )
 from trtexporter.dialects.names import model_name, precision_in, precision_of, triton_model
-from trtexporter.dialects.process import crash
-from trtexporter.records.events import (
-    Cause,
-    Event,
-    Figure,
-    Kind,
-    Lifetime,
-    Producer,
-    Stage,
-    Step,
-    Trouble,
-    Weight,
-)
+from trtexporter.dialects.process import JOB_DIED, crash
+from trtexporter.records.events import Event, Figure, Kind, Lifetime, Producer, Stage, Step, Trouble
+from trtexporter.records.reasons import Cause, Weight
 
 _BANNER = r"(?: \[TensorRT v(\d{4,6})\])?[^#]{0,40}(?:# *(.*))?"
 _FLAG = re.compile(r"""(?<!\S)--?(\w+)(?:=("[^"]*"|'[^']*'|.*?(?= -|$)))?""")
@@ -64,14 +54,14 @@ def _run(banner: Match) -> tuple[Lifetime, tuple[Event, ...]]:
     """What the command line asks for, and the version of TensorRT."""
     version, command_line = banner.groups("")
     flags = {name: value.strip("\"' ") for name, value in _FLAG.findall(command_line[:8192])}
-    run = Lifetime("signed", f"{crc32(command_line.encode()):x}")
+    run = Lifetime("identified", f"{crc32(command_line.encode()):x}")
     device = (named("device", trt_version=_dotted(version)),) if version else ()
     if "loadEngine" in flags and "getPlanVersionOnly" not in flags:
         return structs.replace(
-            run, plan=_LOADS, names=named(model=model_name(flags["loadEngine"])).names
+            run, tasks=_LOADS, names=named(model=model_name(flags["loadEngine"])).names
         ), device
-    if any(map(_BUILDS_NOTHING.match, flags)):
-        return structs.replace(run, plan=()), ()
+    if any(map(_BUILDS_NOTHING.match, flags)) or len(command_line.split()) == 1:
+        return structs.replace(run, tasks=()), ()
     source = next((flags[name] for name in _MODEL_FLAGS if flags.get(name)), None)
     engine = flags.get("saveEngine", "")
     names = [triton_model(engine), model_name(source or ""), model_name(engine)]
@@ -82,28 +72,34 @@ def _run(banner: Match) -> tuple[Lifetime, tuple[Event, ...]]:
         precision = "strongly_typed"
     else:
         precision = precision_of(("fp16", "int8") if "best" in flags else flags)
-    return structs.replace(run, plan=_BUILDS, names=named(model=model, precision=precision).names), device
+    return structs.replace(run, tasks=_BUILDS, names=named(model=model, precision=precision).names), device
 
 
 def _running(banner: Match) -> Events:
     run, device = _run(banner)
-    if run.plan is None:
+    if run.tasks is None:
         # The command line is missing, or names no model.
         opening = structs.replace(start_line(Stage.LAUNCH), signal="hinted")
-        return structs.replace(run, change="started", plan=_BUILDS), *device, opening
+        return structs.replace(run, change="started", tasks=_BUILDS), *device, opening
     started = structs.replace(run, change="started"), *device
-    return (*started, start_line(Stage.LAUNCH)) if run.plan == _BUILDS else started
+    return (*started, start_line(Stage.LAUNCH)) if run.tasks == _BUILDS else started
 
 
 def _passed(banner: Match) -> Events:
     run, device = _run(banner)
-    done = {_BUILDS: (end_line(""),), _LOADS: (load("succeeded"),)}.get(run.plan or (), ())
+    done = {_BUILDS: (end_line(""),), _LOADS: (load("succeeded"),)}.get(run.tasks or (), ())
     return run, *device, *done, *_INFERRING[:2], benchmark("succeeded", opens=False), Lifetime("ended")
 
 
 def _failed(banner: Match) -> Events:
     run, device = _run(banner)
     return run, *device, Step(None, "failed", cause=unexplained(banner.string)), Lifetime("ended")
+
+
+def _job_died(found: Match) -> Events:
+    """A shell quotes the job's command, which tells which of several runs it was."""
+    source = re.search(r"--(?:onnx|loadEngine)=(\S{1,1024})", found.string[:8192])
+    return structs.replace(crash(found.string), names=named(model=source and model_name(source[1])).names)
 
 
 def _dotted(version: str) -> str:
@@ -159,7 +155,7 @@ def _load_took(found: Match, *, opens: bool = True) -> Events:
 
 
 def _loads_instead(found: Match) -> Events:
-    return Lifetime("signed", plan=_LOADS, names=named(model=model_name(found[1])).names)
+    return Lifetime("identified", tasks=_LOADS, names=named(model=model_name(found[1])).names)
 
 
 def _device(literal: str, after: str, field: str, *, wakes: bool = True) -> Rule:
@@ -184,6 +180,7 @@ DIALECT = Dialect(
         Rule(
             "child killed by signal ", r"\d", lambda m: crash(m.string), before=r"Iteration \[\d+\] failed: $"
         ),
+        Rule("trtexec --", "", _job_died, before=JOB_DIED + r"\S*$", wakes=False),
         # The options and the device
         Rule("[I] === Model Options ===", "", IGNORED),
         Rule("[I] Model: ", r"(\S.*)", lambda m: named(model=model_name(m[1])), wakes=False),

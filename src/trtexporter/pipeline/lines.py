@@ -22,7 +22,7 @@ from trtexporter.pipeline.streams import Streams
 from trtexporter.records.events import Event, Lifetime, Trouble
 from trtexporter.records.sources import Origin
 from trtexporter.records.stamps import Place, Stamp, distance, find_stamp, read_stamp
-from trtexporter.tracking.attempts import TrackerState
+from trtexporter.tracking.counting import TrackerState
 
 OnLine = Callable[[str, str, str, tuple[Event, ...]], None]
 """Told of each recognised line: its stream's name, its text, its producer's name and its events."""
@@ -140,7 +140,8 @@ class Lines:
             if stream and stream.state.lines_to_follow:
                 self._continue_error(stream, text, envelope, now)
         elif not fit[0].wakes and (death := _anothers_death(fit[1])):
-            self._tell_of_death(death, text, envelope, now)
+            if not self._tell_of_death(death, text, envelope, now) and stream and awake and fit[1][1:]:
+                self._deliver(stream, fit[0], fit[1][1:], text, envelope, now)
         else:
             if (
                 awake
@@ -189,7 +190,8 @@ class Lines:
         state = StreamState(TrackerState.new(), envelope.labels, aliases)
         return self._shared.streams.open(self.origin, envelope.writer, state)
 
-    def _tell_of_death(self, death: Lifetime, text: str, envelope: Envelope, now: float) -> None:
+    def _tell_of_death(self, death: Lifetime, text: str, envelope: Envelope, now: float) -> bool:
+        """Whether the process that it names has a stream."""
         host = (envelope.labels | dict(self.origin.labels)).get("host", "")
         if found := self._shared.streams.known_as(host, death.known_as or ""):
             key, stream = found
@@ -198,6 +200,7 @@ class Lines:
             self._shared.wake(key)
             if self._shared.on_line:
                 self._shared.on_line(stream.writer.source, text, line.producer.name, events)
+        return found is not None
 
     def _continue_error(self, stream: Stream, text: str, envelope: Envelope, now: float) -> None:
         topic, remaining = stream.state.topic, 0 if begins_message(text) else stream.state.lines_to_follow - 1

@@ -9,7 +9,8 @@ from trtexporter.dialects.custom import expressions_of
 from trtexporter.dialects.dialect import excerpt
 from trtexporter.dialects.tensorrt_trouble import UNRECOGNISED
 from trtexporter.records.errors import SetupError
-from trtexporter.records.events import Cause, Event, Tally, Trouble, Weight
+from trtexporter.records.events import Event, Tally, Trouble
+from trtexporter.records.reasons import Cause, Weight
 from trtexporter.records.settings import Message
 
 

@@ -84,7 +84,7 @@ def _shows_a_whole_line(event: Event) -> bool:
     if isinstance(event, Step):
         return event.kind != "benchmark" and (bool(event.cause) or event.signal in ("produced", "succeeded"))
     if isinstance(event, Lifetime):
-        return event.change in ("turned", "ended", "died")
+        return event.change in ("moved_on", "flushed", "ended", "died")
     if isinstance(event, Figure):
         return event.name.startswith(("peak_gpu_mib", "gpu_mem_mib"))
     return isinstance(event, Readiness) or (isinstance(event, Trouble) and event.runtime_error)

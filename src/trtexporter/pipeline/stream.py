@@ -9,7 +9,7 @@ from trtexporter.dialects.levels import NO_HANDLER, Handler
 from trtexporter.pipeline.recorder import Recorder
 from trtexporter.records.events import PLAIN, Event, Lifetime, Line, Producer
 from trtexporter.records.stamps import Stamp, distance
-from trtexporter.tracking.attempts import TrackerState
+from trtexporter.tracking.counting import TrackerState
 from trtexporter.tracking.tracker import Tracker
 
 

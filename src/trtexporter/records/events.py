@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trtexporter.records.reasons import Reason
+from trtexporter.records.reasons import Cause
 from trtexporter.records.stamps import Stamp
 
 Kind = Literal["build", "engine_load", "model_load", "benchmark", "fallback"]
@@ -49,28 +49,6 @@ class Stage(IntEnum):
     USE = 10
 
 
-class Weight(IntEnum):
-    """The heaviest cause wins, and the earliest among equals."""
-
-    UNEXPLAINED = 0
-    CRASH = 1
-    AFTERMATH = 2
-    ASSERTION = 3
-    NO_IMPLEMENTATION = 4
-    BARE_PARSE = 5
-    WARNING = 6
-    SPECIFIC = 7
-    USER = 8
-
-
-class Cause(Struct, frozen=True):
-    reason: Reason
-    weight: Weight
-    evidence: str | None
-    reason_in_build: Reason | None = None
-    """Where the same words mean something else during a build."""
-
-
 class Producer(Struct, frozen=True):
     """A tool, and the habits that change how its builds are followed."""
 
@@ -80,6 +58,7 @@ class Producer(Struct, frozen=True):
     needs_end_line: bool = False
     """Its build fails if it dies before its own end line, even though TensorRT had finished."""
     builds_side_by_side: bool = False
+    buffers_output: bool = False
     raises: bool = False
     """An exception while it builds is its way of reporting a failure."""
 
@@ -132,7 +111,7 @@ class Step(Event, frozen=True):
     """How many seconds the next line may take, where that is longer than usual."""
     opens: bool = True
     """False if it counts only for an attempt that is already in sight."""
-    stutters: bool = False
+    may_repeat: bool = False
     """One attempt may print its message several times in the same moment."""
 
 
@@ -168,7 +147,7 @@ class Trouble(Event, frozen=True):
     """It can explain a failure, but shows none by itself."""
 
     cause: Cause
-    endangers: Kind | None = None
+    fatal_to: Kind | None = None
     """A running attempt of this kind has failed, unless a result follows."""
     runtime_error: bool = False
     """It counts as one, unless it belongs to an attempt."""
@@ -186,11 +165,12 @@ class Readiness(Event, frozen=True):
 class Lifetime(Event, frozen=True):
     """A turn in the life of the process that writes the lines."""
 
-    change: Literal["started", "signed", "turned", "stopping", "ended", "died"]
-    """`signed`: the line says whose it is. `turned`: it goes on to other work, so results are final."""
+    change: Literal["started", "identified", "moved_on", "flushed", "stopping", "ended", "died"]
+    """`identified`: the line says whose it is. `moved_on`: it begins other work, so its results are final.
+    `flushed`: the same, and none of its lines is still in a buffer."""
     key: str | None = None
     """Tells the processes of one stream apart."""
-    plan: tuple[Kind, ...] | None = None
+    tasks: tuple[Kind, ...] | None = None
     """What its command asks for, in order."""
     names: dict[str, str] = {}
     cause: Cause | None = None

@@ -1,6 +1,9 @@
-"""The closed set of root causes, and what to try for each. Reports and the runbook both read it."""
+"""The closed set of root causes, how one is weighed against another, and what to try for each."""
 
+from enum import IntEnum
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 Reason = Literal[
     "out_of_memory",
@@ -20,6 +23,32 @@ Reason = Literal[
     "internal_error",
     "unknown",
 ]
+
+
+class Weight(IntEnum):
+    """The heaviest cause wins, and the earliest among equals."""
+
+    UNEXPLAINED = 0
+    CRASH = 1
+    AFTERMATH = 2
+    ASSERTION = 3
+    NO_IMPLEMENTATION = 4
+    BARE_PARSE = 5
+    WARNING = 6
+    SPECIFIC = 7
+    USER = 8
+
+
+class Cause(Struct, frozen=True):
+    reason: Reason
+    weight: Weight
+    evidence: str | None
+    reason_in_build: Reason | None = None
+    """Where the same words mean something else during a build."""
+
+
+def heavier(first: Cause | None, second: Cause | None) -> Cause | None:
+    return first if first and (second is None or first.weight >= second.weight) else second
 
 
 class Explanation(NamedTuple):

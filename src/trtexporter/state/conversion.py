@@ -18,14 +18,15 @@ from trtexporter.pipeline.history import HistoryState
 from trtexporter.pipeline.pipeline import PipelineState
 from trtexporter.pipeline.source import SourceState
 from trtexporter.pipeline.stream import StreamState
-from trtexporter.records.events import PLAIN, Cause, Producer, Stage, Weight
+from trtexporter.records.events import PLAIN, Producer, Stage
 from trtexporter.records.metric import Metric, SeriesKey, Value
+from trtexporter.records.reasons import Cause, Weight
 from trtexporter.records.results import UNKNOWN
 from trtexporter.state import schema
 from trtexporter.tracking.attempt import Attempt
-from trtexporter.tracking.attempts import TrackerState
-from trtexporter.tracking.buffered import Unannounced
+from trtexporter.tracking.buffered import UnwrappedBuild
 from trtexporter.tracking.causes import Unclaimed
+from trtexporter.tracking.counting import TrackerState
 from trtexporter.tracking.process import Process
 from trtexporter.tracking.states import State
 
@@ -117,7 +118,7 @@ def _saved_stream(stream: StreamState) -> schema.Stream:
             for p in live.processes
         ],
         unclaimed=_copy(schema.Unclaimed, live.unclaimed, cause=_saved_cause(live.unclaimed.cause)),
-        unannounced=[_copy(schema.Unannounced, build) for build in live.unannounced],
+        unwrapped=[_copy(schema.UnwrappedBuild, build) for build in live.unwrapped],
     )
     return _copy(schema.Stream, stream, tracker=tracker, claimant=stream.claimant.name)
 
@@ -129,7 +130,7 @@ def _live_stream(stream: schema.Stream) -> StreamState:
         saved,
         processes=list(map(_live_process, saved.processes)) or [Process()],
         unclaimed=_copy(Unclaimed, saved.unclaimed, cause=_live_cause(saved.unclaimed.cause)),
-        unannounced=[_copy(Unannounced, build) for build in saved.unannounced],
+        unwrapped=[_copy(UnwrappedBuild, build) for build in saved.unwrapped],
     )
     return _copy(StreamState, stream, tracker=tracker, claimant=_producer(stream.claimant))
 

@@ -54,7 +54,7 @@ _TACTICS = 5
 _START_LINES = {"deepstream": 0, "torch_tensorrt": 2, "polygraphy": 3}
 """The stage from which these tools had printed their start line."""
 _TIMERS = (None, "wrapper", "builder", "run")
-_PLANS = {
+_TASKS = {
     "build": ["build", "benchmark"],
     "unclear": ["build", "benchmark"],
     "load": ["engine_load", "benchmark"],
@@ -158,7 +158,7 @@ def _process(tracker: Json, origin: Json) -> Json:
     has_banner = run and subject["in_run"]
     return {
         "key": "format 1" if has_banner else None,
-        "plan": _PLANS[run["command"]["task"]] if has_banner else None,
+        "tasks": _TASKS[run["command"]["task"]] if has_banner else None,
         "status": "ended" if subject["run_ended"] else "writing",
         "latest": latest,
         "attempts": attempts,
@@ -249,6 +249,7 @@ def _load(old: Json, origin: Json) -> Json:
         state,
         names=_present(model=_logged(old["model"], origin)),
         cause=_cause(old.get("cause")),
+        stage="start",
         message_ids=["size", *_message_ids(old)],
         seconds={"wrapper": old["seconds"]} if "seconds" in old else {},
         **({"patience": 120} if state == "running" else {}),

@@ -52,7 +52,7 @@ class Attempt(Struct, omit_defaults=True):
 
 class Process(Struct, omit_defaults=True):
     key: str | None = None
-    plan: tuple[Kind, ...] | None = None
+    tasks: tuple[Kind, ...] | None = None
     status: str = "writing"
     latest: Moment = (0, None)
     heard_at: float = 0
@@ -71,17 +71,18 @@ class Unclaimed(Struct, omit_defaults=True):
     due: float = 0
 
 
-class Unannounced(Struct):
-    verdict: Signal
+class UnwrappedBuild(Struct):
+    verdict: Signal | None
     end: Moment
     seconds: float | None
+    model: str | None
 
 
 class Tracker(Struct, omit_defaults=True):
     processes: list[Process]
     unclaimed: Unclaimed
     models: dict[str, dict[str, str]] = {}
-    unannounced: list[Unannounced] = []
+    unwrapped: list[UnwrappedBuild] = []
     moment: Moment = (0, None)
     runs_in_parallel: bool = False
 

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from trtexporter.records.events import Cause, Figure, Kind, Line, Producer, Signal, Stage, Step
+from trtexporter.records.events import Figure, Kind, Line, Producer, Signal, Stage, Step
+from trtexporter.records.reasons import Cause, heavier
 from trtexporter.records.stamps import Moment
-from trtexporter.tracking.causes import heavier
 from trtexporter.tracking.states import COUNTED, State, advance
 
 _MAX_PHASES = 16
@@ -59,8 +59,8 @@ class Attempt(Struct, gc=False):
         return _NONE < self.first_stage < _ASSEMBLE
 
     def after(self, signal: Signal) -> State:
-        habit = self.producer.needs_end_line
-        return advance(self.kind, self.state, signal, self.stage, self.until, _NONE, _NONE, habit).state
+        strict = self.producer.needs_end_line
+        return advance(self.kind, self.state, signal, self.stage, self.until, _NONE, _NONE, strict).state
 
     def move(self, signal: Signal) -> None:
         """For a signal that comes with no step."""
@@ -70,9 +70,9 @@ class Attempt(Struct, gc=False):
 
     def take(self, step: Step, signal: Signal, line: Line) -> None:
         before, reached, is_repeat = self.state, self.stage, step.message_id in self.message_ids
-        habit = self.producer.needs_end_line
+        strict = self.producer.needs_end_line
         state, self.stage, self.until, patience, begins_pass = advance(
-            self.kind, before, signal, reached, self.until, step.stage, step.until, habit, is_repeat
+            self.kind, before, signal, reached, self.until, step.stage, step.until, strict, is_repeat
         )
         if signal == "implied" and before == state != "between_passes":
             return

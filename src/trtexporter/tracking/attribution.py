@@ -1,6 +1,6 @@
 """Which of a process's attempts a step belongs to."""
 
-from trtexporter.records.events import Line, Stage, Step, Trouble
+from trtexporter.records.events import Line, Signal, Stage, Step, Trouble
 from trtexporter.records.stamps import seconds_between
 from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.process import Process
@@ -9,17 +9,19 @@ from trtexporter.tracking.states import FAILING, HAS_RESULT, OPEN, TRANSITIONS, 
 SAME_MOMENT_SECONDS = 5
 ECHO_SECONDS = 60
 """A failure may be told again, in other words, for this long."""
+RUN_SILENCE_SECONDS = 600
+"""A builder or an error this long after a run's last step is another program's."""
 _SERIALIZING_SECONDS = 3600
 """A success may be told again for this long."""
 
 BAD_NEWS = frozenset({"erred", "aborted", "raised", "failed", "revoked"})
 _BY_STAGE = frozenset({"hinted", "progressed", "cancelled"})
 _SAVE = Stage.SAVE
-_NO, _AGAIN, _PLAINLY = range(3)
+_NO_FIT, _AS_REPEAT, _FITS = range(3)
 
 
 def choose(process: Process, attempts: list[Attempt], step: Step, line: Line) -> list[Attempt]:
-    """Progress goes to the oldest that fits, and bad news to the newest. None fits a new attempt's step."""
+    """Progress goes to the oldest that fits, and bad news to the newest. Empty if it shows a new attempt."""
     if step.signal == "noted":
         attempts = sorted(attempts, key=lambda attempt: attempt is not process.current.get(attempt.kind))
     elif step.signal in BAD_NEWS and not step.key:
@@ -27,7 +29,7 @@ def choose(process: Process, attempts: list[Attempt], step: Step, line: Line) ->
     fitting = [(how, attempt) for attempt in attempts if (how := fit(process, attempt, step, line))]
     if not fitting or _is_for_all(attempts[0], step):
         return [attempt for _, attempt in fitting]
-    return [max(fitting, key=lambda each: (each[0], *_likeness(each[1], step)))[1]]
+    return [max(fitting, key=lambda each: (each[0], *_preference(each[1], step)))[1]]
 
 
 def explained_by(process: Process, trouble: Trouble, line: Line) -> list[Attempt]:
@@ -40,18 +42,18 @@ def explained_by(process: Process, trouble: Trouble, line: Line) -> list[Attempt
     return builds or [
         load
         for load in process.of("engine_load")[-1:]
-        if has_just_failed(load) or (load.state in UNDECIDED and trouble.endangers == load.kind)
+        if has_just_failed(load) or (load.state in UNDECIDED and trouble.fatal_to == load.kind)
     ]
 
 
-def is_near(process: Process, attempt: Attempt, line: Line) -> bool:
+def is_near(process: Process, attempt: Attempt, line: Line, signal: Signal = "erred") -> bool:
     """Whether a line can still be about an attempt that has failed."""
-    if attempt.producer.builds_side_by_side and attempt.kind == "build":
-        # Its parent may tell of a worker's failure long after.
-        return True
-    if process.plan is not None and process.status != "ended":
-        return True
     limit = SAME_MOMENT_SECONDS if process.status == "ended" else ECHO_SECONDS
+    if process.tasks is not None and process.status != "ended":
+        limit = RUN_SILENCE_SECONDS
+    elif attempt.producer.builds_side_by_side and attempt.kind == "build" and signal in ("failed", "raised"):
+        # The main process reports a worker's failure only when the other workers have finished.
+        limit = _SERIALIZING_SECONDS
     return seconds_between(attempt.latest, (line.time, line.stamp)) <= limit
 
 
@@ -59,21 +61,21 @@ def fit(process: Process, attempt: Attempt, step: Step, line: Line) -> int:
     """How well: not at all, as a repeat, or plainly."""
     state, signal = attempt.state, step.signal
     if step.key and attempt.key and (step.key != attempt.key or _differ(step.version, attempt.version)):
-        return _NO
-    if state in FAILING and signal in BAD_NEWS and not is_near(process, attempt, line):
-        return _NO
+        return _NO_FIT
+    if state in FAILING and signal in BAD_NEWS and not is_near(process, attempt, line, signal):
+        return _NO_FIT
     if step.rank and _differ(step.rank, attempt.rank) and is_near(process, attempt, line):
         # Ranks repeat one another, so only a failure that no other rank had is news.
-        return _NO if signal == "failed" and TRANSITIONS[state][signal] == "another" else _PLAINLY
+        return _NO_FIT if signal == "failed" and TRANSITIONS[state][signal] == "another" else _FITS
     if TRANSITIONS[state][signal] == "another" or (step.stage is _SAVE and state not in HAS_RESULT):
-        return _NO
+        return _NO_FIT
     if state in ("succeeded", "counted_success") and step.message_id:
         is_recent = seconds_between(attempt.latest, (line.time, line.stamp)) <= _SERIALIZING_SECONDS
-        return _PLAINLY if is_recent and step.message_id not in attempt.message_ids else _NO
+        return _FITS if is_recent and step.message_id not in attempt.message_ids else _NO_FIT
     has_passed = signal in _BY_STAGE and 0 < step.stage <= attempt.stage and _has_passed(attempt, step)
-    if has_passed or (step.message_id in attempt.message_ids and not _is_stutter(attempt, step, line)):
-        return _AGAIN if _may_repeat(process, attempt, step) else _NO
-    return _PLAINLY
+    if has_passed or (step.message_id in attempt.message_ids and not _is_same_moment(attempt, step, line)):
+        return _AS_REPEAT if _may_repeat(process, attempt, step) else _NO_FIT
+    return _FITS
 
 
 def _is_for_all(attempt: Attempt, step: Step) -> bool:
@@ -82,11 +84,13 @@ def _is_for_all(attempt: Attempt, step: Step) -> bool:
     return step.signal == "succeeded" and bool(step.key) and not step.version
 
 
-def _likeness(attempt: Attempt, step: Step) -> tuple[bool, bool]:
+def _preference(attempt: Attempt, step: Step) -> tuple[bool, bool]:
     if step.signal in BAD_NEWS:
         return bool(step.key) and attempt.state in FAILING, False
+    if step.signal == "used":
+        return attempt.state in HAS_RESULT, False
     awaits_it = attempt.state == "produced" if step.stage == Stage.END else attempt.state in OPEN
-    return attempt.state not in FAILING, awaits_it and step.signal in ("implied", "succeeded", "used")
+    return attempt.state not in FAILING, awaits_it and step.signal in ("implied", "succeeded")
 
 
 def _differ(first: str | None, second: str | None) -> bool:
@@ -101,9 +105,9 @@ def _has_passed(attempt: Attempt, step: Step) -> bool:
     return step.stage < attempt.stage and (step.stage < Stage.OPTIMIZE or bool(step.message_id))
 
 
-def _is_stutter(attempt: Attempt, step: Step, line: Line) -> bool:
+def _is_same_moment(attempt: Attempt, step: Step, line: Line) -> bool:
     since = attempt.end or attempt.latest
-    return step.stutters and seconds_between(since, (line.time, line.stamp)) <= SAME_MOMENT_SECONDS
+    return step.may_repeat and seconds_between(since, (line.time, line.stamp)) <= SAME_MOMENT_SECONDS
 
 
 def _may_repeat(process: Process, attempt: Attempt, step: Step) -> bool:
@@ -113,7 +117,7 @@ def _may_repeat(process: Process, attempt: Attempt, step: Step) -> bool:
         return attempt.until < Stage.END and attempt.state == "running"
     if step.signal == "cancelled":
         return False
-    if process.plan is not None:
+    if process.tasks is not None:
         return True
     is_builders = step.signal not in _BY_STAGE or step.stage >= Stage.OPTIMIZE
     if attempt.awaits == Stage.END:

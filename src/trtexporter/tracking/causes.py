@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from trtexporter.records.events import Cause, Line
-from trtexporter.records.reasons import Reason
+from trtexporter.records.events import Line
+from trtexporter.records.reasons import Cause, Reason, heavier
 from trtexporter.records.stamps import Moment, seconds_between
 from trtexporter.tracking.states import QUIET_SECONDS
 
@@ -12,10 +12,6 @@ _MAX_ERRORS = 20
 
 RuntimeFault = tuple[str, str | None, Reason]
 """A runtime error's tool, model and reason."""
-
-
-def heavier(first: Cause | None, second: Cause | None) -> Cause | None:
-    return first if first and (second is None or first.weight >= second.weight) else second
 
 
 class Unclaimed(Struct):

@@ -4,8 +4,8 @@ from hashlib import blake2b
 from typing import Any, Literal
 
 from trtexporter.records import results
-from trtexporter.records.events import Cause
 from trtexporter.records.figures import as_fields
+from trtexporter.records.reasons import Cause
 from trtexporter.records.results import UNKNOWN, Build, Conclusion, Observation, Outcome, Phase
 from trtexporter.records.sources import Writer
 from trtexporter.records.stamps import distance
@@ -69,10 +69,7 @@ class Conclusions:
         figures = as_fields(attempt.figures)
         phases = _phases(attempt, figures.pop("phases", {}), running)
         return Build(
-            source=self.writer.source,
-            labels=self.writer.labels,
-            tool=attempt.producer.name,
-            model=self._model(attempt.names.get("model")),
+            **self._fields(attempt.producer.name, self._model(attempt.names.get("model")), None),
             build_id=self._identify(attempt),
             precision=attempt.names.get("precision", UNKNOWN),
             outcome=outcome,
@@ -95,15 +92,11 @@ class Conclusions:
 
     def _engine_load(self, attempt: Attempt, outcome: Outcome) -> results.EngineLoad:
         cause = attempt.cause if outcome == "failed" else None
+        model = self._model(attempt.key or attempt.names.get("model"))
         return results.EngineLoad(
-            source=self.writer.source,
-            labels=self.writer.labels,
-            tool=attempt.producer.name,
-            model=self._model(attempt.key or attempt.names.get("model")),
+            **self._fields(attempt.producer.name, model, cause),
             outcome="failed" if cause else "succeeded",
             seconds=attempt.seconds.get("wrapper"),
-            reason=cause.reason if cause else None,
-            evidence=cause.evidence if cause else None,
             ended_at=(attempt.end or attempt.latest)[0],
         )
 

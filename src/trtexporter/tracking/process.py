@@ -21,7 +21,7 @@ def slot_of(kind: Kind, key: str | None) -> str:
 class Process(Struct, eq=False):
     key: str | None = None
     """None for a program that printed no banner."""
-    plan: tuple[Kind, ...] | None = None
+    tasks: tuple[Kind, ...] | None = None
     status: Literal["writing", "silent", "interleaved", "ended"] = "writing"
     """`silent` since another began to write: it is dead, or at work beside that one."""
     latest: Moment = (0, None)
@@ -50,17 +50,17 @@ class Process(Struct, eq=False):
         """Those that a death of the process is blamed on."""
         at_once = POLICIES[kind].at_once
         if at_once == "one_for_each_key":
-            return list(filter(None, [self.loading_model()]))
+            return [load] if (load := self.loading_model()) else [self.attempts[s][-1] for s in self.loading]
         return self.of(kind)[-1:] if at_once == "many" else self.of(kind)
 
     def may_open(self, kind: Kind) -> bool:
-        """A run builds only if it was asked to, and does the first thing in its plan only once."""
-        if self.plan is None or kind not in ("build", *self.plan[:1]):
+        """A run builds only if it was asked to, and does the first thing in its tasks only once."""
+        if self.tasks is None or kind not in ("build", *self.tasks[:1]):
             return True
-        return kind in self.plan and not self.of(kind)
+        return kind in self.tasks and not self.of(kind)
 
-    def is_building(self) -> bool:
-        return any(build.state in _UNDER_WAY for build in self.of("build"))
+    def has_optimized(self) -> bool:
+        return any(build.stage >= Stage.OPTIMIZE for build in self.of("build"))
 
     def add(self, attempt: Attempt) -> None:
         self.attempts.setdefault(slot_of(attempt.kind, attempt.key), []).append(attempt)
@@ -109,10 +109,10 @@ class Process(Struct, eq=False):
         build = self.current.get("build")
         if reach == "added":
             names = {field: _joined(self.names.get(field), value) for field, value in names.items()}
-        if self.plan is not None and "model" in self.lasting_names:
+        if self.tasks is not None and "model" in self.lasting_names:
             # The command line knows best.
             names = names | {"model": self.lasting_names["model"]}
-        if reach == "lasting" or self.plan is not None:
+        if reach == "lasting" or self.tasks is not None:
             self.lasting_names = self.lasting_names | names
         if build and build.state not in COUNTED and (reach == "last" or build.state in _UNDER_WAY):
             build.touch(line)

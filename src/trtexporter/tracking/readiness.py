@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from trtexporter.records.events import Cause
+from trtexporter.records.reasons import Cause
 from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.conclusions import Conclusions
 
@@ -32,16 +32,14 @@ class Models:
     def concluded(self, load: Attempt) -> None:
         """If a load fails, a copy that was ready before goes on serving."""
         model, version = load.key or "", load.version or NO_VERSION
-        is_replacing, told = (
-            version and self.has(model, version, "replacing"),
-            (load.producer.name, load.latest[0]),
-        )
+        is_replacing = version and self.has(model, version, "replacing")
+        tool, time = load.producer.name, load.latest[0]
         if load.state == "counted_success":
-            self.show(model, version, "replacing" if is_replacing else "ready", *told)
+            self.show(model, version, "replacing" if is_replacing else "ready", tool, time)
         elif is_replacing:
             self.standings[model][version] = "ready"
         elif version or not self.has(model, None, "ready", "replacing"):
-            self.show(model, version, "failed", *told, load.cause)
+            self.show(model, version, "failed", tool, time, load.cause)
 
     def unloading(self, model: str, version: str) -> None:
         if version and self.has(model, version, "replacing"):

@@ -11,8 +11,8 @@ undo it. It is counted on entering a state in COUNTED, which takes `ended` or `t
 is kept for a while, so that a late repeat of its verdict finds it and adds nothing.
 
 Each state has a patience, after which it gets `timed_out`. That runs on the daemon's clock, and on the log's
-own stamps too, so a live log counts like a scan of it. A timer never
-hides a failure: one that comes after the count is counted too.
+own stamps too, so a live log counts like a scan of it. Stamps do not close a result that a later line could
+still correct, though. A timer never hides a failure: one that comes after the count is counted too.
 
 Where kinds differ, POLICIES says how.
 """
@@ -93,12 +93,13 @@ _ROWS: dict[State, dict[Next, tuple[Signal, ...]]] = {
         "another":         ("hinted",),
     },
     "between_passes": {
-        "produced":        ("noted", "implied", "produced", "cancelled"),
+        "produced":        ("noted", "implied", "produced", "erred", "cancelled"),
         "running":         ("progressed", "resumed"),
+        "aborted":         ("aborted",),
         "succeeded":       ("succeeded", "used", "raised"),
         "revoked":         ("revoked",),
         "counted_success": ("ended", "timed_out"),
-        "another":         ("hinted", "erred", "aborted", "failed"),
+        "another":         ("hinted", "failed"),
     },
     "succeeded": {
         "succeeded":       ("noted", "implied", "produced", "succeeded", "used", "raised", "cancelled"),
@@ -115,9 +116,9 @@ _ROWS: dict[State, dict[Next, tuple[Signal, ...]]] = {
         "another":         ("hinted", "progressed", "resumed"),
     },
     "failed": {
-        "failed":          ("noted", "implied", "used", "erred", "aborted", "raised", "failed", "revoked"),
+        "failed":          ("noted", "implied", "used", "erred", "aborted", "raised", "failed", "revoked",
+                            "cancelled"),
         "counted_failure": ("ended", "timed_out"),
-        "dropped":         ("cancelled",),
         "another":         ("hinted", "progressed", "resumed", "produced", "succeeded"),
     },
     "counted_success": {
@@ -162,6 +163,8 @@ QUIET_SECONDS = 4
 """For a trailing figure, or a cause that is late on stderr."""
 _BUILDER_SILENCE_SECONDS = 600
 """A builder at work, or a tool that owes its end line, can be silent for minutes."""
+_TRIAL_RUN_SECONDS = 60
+"""Between passes, the builder runs the engine to time it."""
 _PATIENCE: dict[State, float] = {
     "aborted": 15,
     "between_passes": QUIET_SECONDS,
@@ -231,8 +234,7 @@ def advance(
     state = state if target == "another" else target
     patience = POLICIES[kind].patience.get(state)
     if (state == "between_passes" and awaits == Stage.END) or (state == "aborted" and awaits):
-        patience = _BUILDER_SILENCE_SECONDS
+        patience = None if needs_end_line and awaits == Stage.END else _BUILDER_SILENCE_SECONDS
     elif state == "between_passes" and reached >= Stage.ASSEMBLE:
-        # A context before the builder has returned is the builder's own, to time one pass against the next.
-        patience = 60 if signal == "implied" else 10
+        patience = _TRIAL_RUN_SECONDS
     return Move(state, reached, until, patience, begins_pass)

@@ -7,12 +7,12 @@ from trtexporter.records import events as ev
 from trtexporter.records.events import Line, Step
 from trtexporter.records.results import Build
 from trtexporter.records.sources import Writer
-from trtexporter.tracking.attempts import Attempts, TrackerState
 from trtexporter.tracking.conclusions import Conclusions
-from trtexporter.tracking.placing import Placing
+from trtexporter.tracking.counting import Counting, TrackerState
 from trtexporter.tracking.process import slot_of
-from trtexporter.tracking.processes import Processes
 from trtexporter.tracking.readiness import NO_VERSION
+from trtexporter.tracking.routing import Routing
+from trtexporter.tracking.runs import Runs
 from trtexporter.tracking.states import COUNTED, OPEN, UNDECIDED
 
 SILENT_SECONDS = 6 * 3600
@@ -26,12 +26,12 @@ class Tracker:
         self.state = state
         self.conclusions = Conclusions(writer)
         self.heard_at = 0.0
-        self._attempts = Attempts(state, self.conclusions)
-        self._processes = Processes(state, self._attempts)
-        self._placing = Placing(state, self._attempts, self._processes)
+        self._counting = Counting(state, self.conclusions)
+        self._runs = Runs(state, self._counting)
+        self._routing = Routing(state, self._counting, self._runs)
         self.handlers: dict[type[ev.Event], Callable[[Any, Line], None]] = {
-            ev.Step: self._placing.step,
-            ev.Trouble: self._placing.trouble,
+            ev.Step: self._routing.step,
+            ev.Trouble: self._routing.trouble,
             ev.Name: self._name,
             ev.Figure: self._figure,
             ev.Tally: self._tally,
@@ -45,15 +45,15 @@ class Tracker:
         if line.time != time or (line.stamp is not stamp and line.stamp not in (None, stamp)):
             state.moment = line.time, line.stamp
             for process in state.processes:
-                self._attempts.catch_up(process)
+                self._counting.catch_up(process)
         if state.unclaimed.cause:
-            self._attempts.count_errors(state.unclaimed.expire(line))
+            self._counting.count_errors(state.unclaimed.expire(line))
         handlers = self.handlers
         for event in events:
             handlers[type(event)](event, line)
 
     def set_figure(self, kind: ev.Kind, name: str, value: float | str) -> None:
-        """Does what a plain Figure does, for a caller in a hurry."""
+        """The same as a Figure that replaces the last of its name, without the cost of the event."""
         if attempt := self.state.processes[-1].current.get(kind):
             attempt.figures[name] = value
 
@@ -81,42 +81,43 @@ class Tracker:
     def tick(self, now: float, silent_seconds: float) -> None:
         for process in self.state.processes:
             for attempt in process.every():
-                patience = self._attempts.patience(process, attempt) or NO_PROGRESS_SECONDS
+                patience = self._counting.patience(process, attempt) or NO_PROGRESS_SECONDS
                 if silent_seconds > SILENT_SECONDS or now - attempt.heard_at > patience:
-                    self._attempts.signal(process, attempt, "timed_out")
-        self._processes.tick(now)
+                    self._counting.signal(process, attempt, "timed_out")
+        self._runs.tick(now)
         if now > self.state.unclaimed.due:
-            self._attempts.count_errors(self.state.unclaimed.give_up_errors())
+            self._counting.count_errors(self.state.unclaimed.give_up_errors())
 
     def end(self, *, writer_gone: bool) -> None:
         for process in list(self.state.processes):
-            self._processes.close(process)
+            self._runs.close(process)
         if writer_gone:
-            self._attempts.models.server_gone()
+            self._counting.models.server_gone()
 
     def _lifetime(self, event: ev.Lifetime, line: Line) -> None:
-        processes, models = self._processes, self._attempts.models
+        runs, models = self._runs, self._counting.models
         if event.change == "died" or (event.change == "started" and not event.key):
             models.server_gone()
         if event.change == "died":
-            process = processes.living() if self.state.runs_in_parallel else processes.all[-1]
-            self._placing.death(process, event.cause, line)
+            self._routing.death(runs.dying(event, line), event.cause, line)
         elif event.change == "stopping":
             models.stopping()
-        elif event.change == "signed":
-            processes.sign(event, line)
+        elif event.change == "identified":
+            runs.identify(event, line)
         else:
             if event.change == "started":
-                processes.start(event, line)
-            elif event.change == "turned":
-                processes.turn()
+                runs.start(event, line)
+            elif event.change == "ended":
+                runs.end(line, died=False)
             else:
-                processes.end(line, died=False)
-            self._attempts.count_errors(self.state.unclaimed.release())
+                runs.move_on()
+            if event.change == "flushed":
+                self.state.unwrapped.clear()
+            self._counting.count_errors(self.state.unclaimed.release())
 
     def _readiness(self, event: ev.Readiness, line: Line) -> None:
         """A status table is news only where the log began after the load."""
-        models, model, version = self._attempts.models, event.model, event.version
+        models, model, version = self._counting.models, event.model, event.version
         process = self.state.processes[-1]
         is_loading = slot_of("model_load", model) in process.loading
         if event.state == "unloaded":
@@ -126,18 +127,17 @@ class Tracker:
                 models.unloading(model, version or NO_VERSION)
         elif event.state == "unavailable":
             if not models.has(model, version, "failed"):
-                self._placing.step(
-                    Step("model_load", "failed", cause=event.cause, key=model, version=version), line
-                )
+                step = Step("model_load", "failed", cause=event.cause, key=model, version=version)
+                self._routing.step(step, line)
         elif is_loading:
-            self._placing.step(Step("model_load", "succeeded", key=model, version=version), line)
+            self._routing.step(Step("model_load", "succeeded", key=model, version=version), line)
         elif not models.has(model, version, "ready", "replacing"):
             models.show(model, version or NO_VERSION, "ready", line.producer.name, line.time)
 
     def _name(self, event: ev.Name, line: Line) -> None:
         if event.reach == "device":
             self.state.processes[-1].device |= event.names
-        elif (process := self._processes.living()).status != "interleaved":
+        elif (process := self._runs.living()).status != "interleaved":
             process.name(event, line)
 
     def _figure(self, event: ev.Figure, line: Line) -> None:

@@ -12,10 +12,11 @@ from trtexporter.dialects.registry import DIALECTS
 from trtexporter.dialects.tensorrt_trouble import UNRECOGNISED
 from trtexporter.outputs.scan.layout import heading, quoted
 from trtexporter.records import events as ev
+from trtexporter.records.reasons import Cause
 
 _MAX_UNKNOWN_ERRORS = 50
 _FOR_TRACKING_ONLY = frozenset(
-    {"message_id", "until", "wait", "opens", "stutters", "reach", "keep", "rank", "timer"}
+    {"message_id", "until", "wait", "opens", "may_repeat", "reach", "keep", "rank", "timer"}
 )
 
 
@@ -106,6 +107,6 @@ def _describe(event: ev.Event) -> str:
 
 
 def _value(value: object) -> str:
-    if isinstance(value, ev.Cause):
+    if isinstance(value, Cause):
         return value.reason
     return value.name.lower() if isinstance(value, Enum) else str(value)

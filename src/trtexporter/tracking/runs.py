@@ -4,9 +4,10 @@ Only a banner says whose it is. Other lines go to the process that started last,
 the one before. If two are seen to write at once, such lines go to neither, and their banners decide.
 """
 
-from trtexporter.records.events import PLAIN, Lifetime, Line, Stage, Step, Weight
+from trtexporter.records.events import PLAIN, Lifetime, Line, Stage, Step
+from trtexporter.records.reasons import Weight
 from trtexporter.tracking.attempt import Attempt
-from trtexporter.tracking.attempts import MAX_SIDE_BY_SIDE, Attempts, TrackerState
+from trtexporter.tracking.counting import MAX_SIDE_BY_SIDE, Counting, TrackerState
 from trtexporter.tracking.process import Process
 from trtexporter.tracking.states import COUNTED, FAILING
 
@@ -15,11 +16,11 @@ _PRESUMED_DEAD_SECONDS = 10
 _FORGOTTEN_SECONDS = 600
 
 
-class Processes:
-    def __init__(self, state: TrackerState, attempts: Attempts) -> None:
+class Runs:
+    def __init__(self, state: TrackerState, counting: Counting) -> None:
         self.all = state.processes
         self._state = state
-        self._attempts = attempts
+        self._counting = counting
 
     def living(self) -> Process:
         """The one that writes now. After one has ended, that is an earlier one, or one with no banner."""
@@ -34,13 +35,13 @@ class Processes:
 
     def start(self, event: Lifetime, line: Line) -> None:
         last = self.all[-1]
-        for build in last.of("build"):
-            # Errors with neither start nor banner, just before a banner, are somebody's quotation.
-            if last.key is None and build.producer is line.producer and not build.first_stage:
-                self._attempts.signal(last, build, "cancelled")
+        for build in last.of("build") if event.key and last.key is None else ():
+            # A verdict with neither start nor banner, just before a banner, is somebody's quotation.
+            if build.state == "failed" and build.producer is line.producer and not build.first_stage:
+                last.remove(build)
         for process in list(self.all):
-            is_rerun = process.key == event.key and any(a.stage >= Stage.OPTIMIZE for a in process.every())
-            if not (process.plan and event.key) or process.status == "ended" or is_rerun:
+            is_rerun = process.key == event.key and process.has_optimized()
+            if not (process.tasks and event.key) or process.status == "ended" or is_rerun:
                 self.close(process)
             elif process.status == "writing":
                 process.status = "silent"
@@ -49,7 +50,7 @@ class Processes:
         self.all.append(Process(event.key, device={} if event.key else last.device.copy()))
         self._describe(self.all[-1], event, line)
 
-    def sign(self, event: Lifetime, line: Line) -> None:
+    def identify(self, event: Lifetime, line: Line) -> None:
         """The line says whose it is. Where the log began in mid-run, it is the first to name the model."""
         if event.key and self.all[-1].status == "ended":
             self.living()
@@ -57,12 +58,20 @@ class Processes:
         if process is None:
             self.start(event, line)
             return
-        if process is not self.all[-1]:
-            self.interleave(process, line)
-            self.all.remove(process)
-            self.all.append(process)
-        process.key, process.status = process.key or event.key, "writing"
+        self._bring_forward(process, line)
+        process.key = process.key or event.key
         self._describe(process, event, line)
+
+    def dying(self, event: Lifetime, line: Line) -> Process:
+        """The one whose death is reported. If that could be one of several, it is `interleaved`."""
+        if event.names and (named := self._find(event)) and named.tasks and named.status != "ended":
+            self._bring_forward(named, line)
+            return named
+        last = self.living() if self._state.runs_in_parallel else self.all[-1]
+        # One that had only just started when the next did is most likely alive.
+        if self.all[1:] and last.status == "writing" and not self.all[-2].has_optimized():
+            self.interleave(self.all[-2], line)
+        return last
 
     def end(self, line: Line, *, died: bool) -> None:
         """It stays, to take what is late on stderr, and a failure may yet get its cause from that."""
@@ -70,30 +79,30 @@ class Processes:
         for attempt in process.every():
             is_vague = attempt.cause is None or attempt.cause.weight == Weight.UNEXPLAINED
             if not (attempt.state == "failed" and (died or is_vague)):
-                self._attempts.signal(process, attempt, "ended")
+                self._counting.signal(process, attempt, "ended")
         process.status, process.heard_at, process.names = "ended", line.read_at, {}
         others = [other for other in self.all if other.status == "interleaved"]
         if len(others) == 1:
             others[0].status = "silent"
 
-    def turn(self) -> None:
+    def move_on(self) -> None:
         """The process goes on to other work. What is still at work may be its child's."""
         process = self.all[-1]
         for attempt in process.every():
             if attempt.state not in ("running", "produced") or attempt.kind == "engine_load":
-                self._attempts.signal(process, attempt, "ended")
+                self._counting.signal(process, attempt, "ended")
                 process.remove(attempt)
 
     def next_program(self, line: Line) -> Process:
         """A step that no run can have taken shows that they are all over."""
-        while (process := self.living()).plan is not None:
+        while (process := self.living()).tasks is not None:
             self.end(line, died=False)
         return process
 
     def close(self, process: Process) -> None:
         for attempt in process.every():
-            self._attempts.signal(process, attempt, "ended")
-        self._attempts.count_errors(self._state.unclaimed.give_up_errors())
+            self._counting.signal(process, attempt, "ended")
+        self._counting.count_errors(self._state.unclaimed.give_up_errors())
         self.all.remove(process)
 
     def interleave(self, earlier: Process, line: Line) -> None:
@@ -110,31 +119,38 @@ class Processes:
         for process in self.all[:-1]:
             if is_over and not self._state.runs_in_parallel:
                 for attempt in process.every():
-                    self._attempts.signal(process, attempt, "timed_out")
+                    self._counting.signal(process, attempt, "timed_out")
             is_done = all(attempt.state in COUNTED for attempt in process.every())
             if is_done and now - process.heard_at > _FORGOTTEN_SECONDS:
                 self.all.remove(process)
 
+    def _bring_forward(self, process: Process, line: Line) -> None:
+        if process is not self.all[-1]:
+            self.interleave(process, line)
+            self.all.remove(process)
+            self.all.append(process)
+        process.status = "writing"
+
     def _find(self, event: Lifetime) -> Process | None:
         """A saved log may have lost the end of a command line, so the model's name will do."""
         model = event.names.get("model")
-        by_key = (process for process in reversed(self.all) if process.key == event.key)
+        by_key = (process for process in reversed(self.all) if event.key and process.key == event.key)
         by_model = (
             process
             for process in reversed(self.all)
-            if not model or process.plan is None or process.lasting_names.get("model") in (model, None)
+            if not model or process.tasks is None or process.lasting_names.get("model") in (model, None)
         )
         return next(by_key, None) or next(by_model, None)
 
     def _describe(self, process: Process, event: Lifetime, line: Line) -> None:
-        process.plan = process.plan if event.plan is None else event.plan
+        process.tasks = process.tasks if event.tasks is None else event.tasks
         process.latest, process.heard_at = (line.time, line.stamp or process.latest[1]), line.read_at
         model = {"model": event.names["model"]} if "model" in event.names else {}
         process.names = process.lasting_names = event.names | process.lasting_names | model
         for attempt in process.every():
             attempt.names = event.names | attempt.names | model
             attempt.producer = line.producer if attempt.producer is PLAIN else attempt.producer
-            is_misread = attempt.kind == "build" and event.plan is not None and "build" not in event.plan
+            is_misread = attempt.kind == "build" and event.tasks is not None and "build" not in event.tasks
             if is_misread and attempt.stage <= Stage.LAUNCH and attempt.state not in COUNTED:
                 if attempt.cause:
                     self._state.unclaimed.hold(attempt.cause, line, None)

@@ -2,11 +2,12 @@
 
 from msgspec import Struct
 
-from trtexporter.records.events import PLAIN, Cause, Kind, Line, Signal, Stage, Step, Weight
-from trtexporter.records.stamps import Moment, seconds_between
+from trtexporter.records.events import PLAIN, Kind, Line, Signal, Stage, Step
+from trtexporter.records.reasons import Cause, Weight
+from trtexporter.records.stamps import Moment, distance, seconds_between
 from trtexporter.tracking import buffered
 from trtexporter.tracking.attempt import Attempt
-from trtexporter.tracking.attribution import BAD_NEWS, is_near
+from trtexporter.tracking.attribution import BAD_NEWS, SAME_MOMENT_SECONDS, is_near
 from trtexporter.tracking.causes import RuntimeFault, Unclaimed
 from trtexporter.tracking.conclusions import Conclusions
 from trtexporter.tracking.process import Process, slot_of
@@ -17,7 +18,7 @@ MAX_SIDE_BY_SIDE = 64
 _END = Stage.END
 _HELD_SECONDS = 60
 _SAVING_SECONDS = 10
-_CERTAIN = {("build", "failed"), *((kind, "succeeded") for kind in POLICIES)}
+_STILL_CORRECTED = {("build", "failed"), ("build", "aborted"), *((kind, "succeeded") for kind in POLICIES)}
 _SETTLED = {*COUNTED, "dropped"}
 _TIMED_KINDS = [kind for kind, policy in POLICIES.items() if any(policy.patience.values())]
 
@@ -27,7 +28,7 @@ class TrackerState(Struct):
     """The one that writes now is the last."""
     unclaimed: Unclaimed
     models: dict[str, dict[str, Standing]] = {}
-    unannounced: list[buffered.Unannounced] = []
+    unwrapped: list[buffered.UnwrappedBuild] = []
     moment: Moment = (0, None)
     """Of the latest line."""
     runs_in_parallel: bool = False
@@ -38,7 +39,7 @@ class TrackerState(Struct):
         return cls([Process()], Unclaimed())
 
 
-class Attempts:
+class Counting:
     def __init__(self, state: TrackerState, conclusions: Conclusions) -> None:
         self.models = Models(state.models, conclusions)
         self._state = state
@@ -60,8 +61,7 @@ class Attempts:
         """Give a step to an attempt. `signal` is the step's own, or what that means for this attempt."""
         before, state = attempt.state, self._state
         process.current[attempt.kind] = attempt
-        if attempt.until is _END and buffered.retells(state.unannounced, attempt, signal, step.seconds):
-            # It has been counted, from TensorRT's lines.
+        if attempt.until is _END and self._is_counted_already(attempt, step):
             attempt.take(step, signal, line)
             attempt.move("ended")
             return
@@ -85,12 +85,12 @@ class Attempts:
     def signal(self, process: Process, attempt: Attempt, signal: Signal) -> None:
         """Give an attempt a signal that no line about it carries."""
         before = attempt.state
-        is_retold = attempt.until is _END and buffered.retells(self._state.unannounced, attempt, signal)
-        attempt.move("cancelled" if is_retold else signal)
+        is_repeat = attempt.until is _END and self._is_counted_already(attempt, Step(None, signal))
+        attempt.move("cancelled" if is_repeat else signal)
         if before != attempt.state:
             self._settle(process, attempt)
         if signal == "ended" and attempt.state == "given_up":
-            # Only a timer's guess is open to correction.
+            # One that a timer gave up on is kept, since its outcome may yet come. This one is over.
             process.remove(attempt)
 
     def patience(self, process: Process, attempt: Attempt) -> float | None:
@@ -98,10 +98,10 @@ class Attempts:
         if attempt.patience is None or process.status == "ended":
             return attempt.patience
         awaits_parent = attempt.state in FAILING and process.loading and POLICIES[attempt.kind].parent
-        awaits_name = process.plan is None and attempt.kind != "benchmark" and process.of("benchmark")
+        awaits_name = process.tasks is None and attempt.kind != "benchmark" and process.of("benchmark")
         if awaits_parent or awaits_name or len(self._state.processes) > 1:
             return max(attempt.patience, _HELD_SECONDS)
-        is_saving = process.plan and attempt.kind == "build" and attempt.stage == Stage.END
+        is_saving = process.tasks and attempt.kind == "build" and attempt.stage == Stage.END
         return max(attempt.patience, _SAVING_SECONDS if is_saving else 0)
 
     def is_late(self, process: Process, attempt: Attempt) -> bool:
@@ -114,16 +114,20 @@ class Attempts:
         return waited > attempt.patience and waited > (self.patience(process, attempt) or 0)
 
     def catch_up(self, process: Process) -> None:
-        """Do what the timers would have done. An outcome that is certain waits for a late figure or cause."""
+        """Do what the timers would have done, except where a later line may yet correct the result."""
         for kind in _TIMED_KINDS:
             for attempt in process.attempts.get(kind, ()):
-                is_open = attempt.patience and (kind, attempt.state) not in _CERTAIN
-                if is_open and self.is_late(process, attempt):
+                is_timed = attempt.patience and (kind, attempt.state) not in _STILL_CORRECTED
+                if is_timed and self.is_late(process, attempt):
                     self.signal(process, attempt, "timed_out")
 
     def count_errors(self, errors: list[RuntimeFault]) -> None:
         for tool, model, reason in errors:
             self._conclusions.tally("runtime_errors", reason, tool, model)
+
+    def _is_counted_already(self, attempt: Attempt, step: Step) -> bool:
+        builds, now = self._state.unwrapped, self._state.moment
+        return attempt.producer.buffers_output and buffered.is_counted_already(builds, attempt, step, now)
 
     def _settle(self, process: Process, attempt: Attempt) -> None:
         """Count or forget an attempt, if its new state asks for that."""
@@ -132,8 +136,8 @@ class Attempts:
         if not (outcome := COUNTED.get(attempt.state)):
             return
         self._conclusions.count(process, attempt, outcome)
-        if attempt.kind == "build" and outcome != "unfinished":
-            buffered.remember(self._state.unannounced, attempt, outcome)
+        if attempt.kind == "build" and outcome != "unfinished" and attempt.until is not _END:
+            buffered.remember(self._state.unwrapped, attempt, outcome)
         elif attempt.kind == "model_load":
             process.note_loading(attempt)
             self.models.concluded(attempt)
@@ -154,12 +158,12 @@ class Attempts:
         slot, side_by_side = slot_of(kind, step.key), kind == "build" and line.producer.builds_side_by_side
         staying, failure = [], []
         for attempt in process.attempts.get(slot, ()):
-            if attempt.state not in COUNTED and _is_superseded(attempt, step, side_by_side):
+            if attempt.state not in COUNTED and _is_superseded(attempt, step, line):
                 self.signal(process, attempt, "ended")
             if attempt.state not in _SETTLED:
                 staying.append(attempt)
             elif side_by_side and attempt.state == "counted_failure":
-                # It stays, since its parent may tell of it long after.
+                # A worker's failure is kept, since the main process may report it long after.
                 failure = [attempt]
         process.attempts[slot] = failure + staying
         if len(staying) >= MAX_SIDE_BY_SIDE or len(process.attempts) > MAX_MODELS:
@@ -201,10 +205,12 @@ class Attempts:
         return named[0].cause
 
 
-def _is_superseded(attempt: Attempt, step: Step, side_by_side: bool) -> bool:
+def _is_superseded(attempt: Attempt, step: Step, line: Line) -> bool:
     at_once = POLICIES[attempt.kind].at_once
-    if at_once == "one_for_each_key":
-        return attempt.version in (step.version, None)
-    if side_by_side:
-        return attempt.state not in UNDECIDED and attempt.state != "suspected"
-    return at_once == "one" or attempt.state == "succeeded"
+    if at_once != "one":
+        return attempt.state == "succeeded" if at_once == "many" else attempt.version in (step.version, None)
+    if attempt.state not in UNDECIDED:
+        return True
+    gap = distance(attempt.latest[1], line.stamp) if step.message_id in attempt.message_ids else None
+    is_another_ranks = gap is not None and gap <= SAME_MOMENT_SECONDS
+    return not (is_another_ranks or line.producer.builds_side_by_side)
