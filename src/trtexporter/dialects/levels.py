@@ -1,6 +1,7 @@
 """What a line's prefix tells, under any logger: its level, and which handler printed it."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 from zlib import crc32
 
@@ -24,7 +25,13 @@ _BY_INITIAL: dict[str, Level] = {"E": "error", "F": "error", "W": "warning", "I"
 
 def level_in(prefix: str) -> Level | None:
     """The last one named: where loggers are stacked, the inner one knows best."""
-    words = _LEVEL.findall(prefix[:400])
+    return _last_level(prefix[:400])
+
+
+# Warnings come in bursts, which share a prefix.
+@lru_cache(64)
+def _last_level(prefix: str) -> Level | None:
+    words = _LEVEL.findall(prefix)
     return _BY_INITIAL.get("".join(words[-1])[0].upper(), "verbose") if words else None
 
 
