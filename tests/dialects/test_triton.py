@@ -182,3 +182,14 @@ def test_an_engine_that_either_of_two_models_could_have_loaded_is_neithers():
 def test_a_crash_fails_every_model_that_could_have_caused_it():
     reading = read(lines(STARTED, loading("a"), loading("b"), "Segmentation fault (core dumped)"))
     assert reading.model_loads == [("a", "crashed"), ("b", "crashed")]
+
+
+@pytest.mark.parametrize(("model", "reason"), [("a", "no_implementation"), ("other", "unknown")])
+def test_a_model_takes_the_reason_of_the_engine_that_its_backend_could_not_build(model, reason):
+    no_kernel = (
+        "2026-05-04 10:00:01 [E:onnxruntime:log, tensorrt_execution_provider.h:84 log] "
+        "[2026-05-04 10:00:01   ERROR] 10: Could not find any implementation for node n.\n"
+    )
+    verdict = failed(model, "Internal: onnx runtime error 11: TensorRT EP could not build engine")
+    reading = read(lines(STARTED, loading("a")) + no_kernel + lines(verdict))
+    assert (reading.outcomes, reading.model_loads) == (["no_implementation"], [(model, reason)])

@@ -196,7 +196,10 @@ class Counting:
         parts = process.of(PART_OF[parent.kind])
         failed = [part for part in parts if part.state in FAILING and is_near(process, part, line)]
         if not (named := [part for part in failed if part.key == parent.key]):
-            return None
+            # A backend may build the engine as it loads the model.
+            built = (each for each in process.of("build") if each.names.get("model") == parent.key)
+            failing = (each for each in built if each.state in FAILING | {"erred"})
+            return next((each.cause for each in failing if is_near(process, each, line)), None)
         if parent.state not in FAILING:
             self.signal(process, named[0], "ended")
         is_alone = process.loading.keys() <= {slot_of(parent.kind, parent.key)}
