@@ -19,7 +19,7 @@ OPENING = 1_800_000_000
 def test_it_soon_shows_every_metric_that_a_panel_or_an_alert_uses(tmp_path):
     queries = [target["expr"] for panel in all_panels().values() for target in panel["targets"]]
     words = set(re.findall(r"\w+", " ".join([RULES.read_text(), *queries])))
-    used = words & {metric.name for metric in catalogue.ALL}
+    used = words & {metric.name for metric in catalogue.ALL if metric is not catalogue.FAILURE_INFO}
     assert len(used) > 30
     with demo(tmp_path) as (_, port):
 

@@ -186,7 +186,7 @@ def test_files_past_the_limit_are_reported_once_and_read_when_there_is_room(foll
     first, _, third = (writer(f"{name}.log", name) for name in "abc")
     follower = follow()
     assert follower.catch_up().drops == {"file_limit": 1}
-    assert follower.health.problem == f"{third.path}: Past the limit of 2 files"
+    assert follower.health.problems == [f"{third.path}: Past the limit of 2 files"]
     first.path.unlink()
     for _ in range(3):
         follower.catch_up(after=10)

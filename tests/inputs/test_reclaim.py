@@ -68,4 +68,4 @@ def test_where_there_are_no_holes_the_file_stays_whole_and_that_is_reported(foll
     follower = follow(reclaimer=Reclaimer(LIMIT))
     follower.catch_up()
     assert log.path.read_text() == follower.sink.text(log.path) == text(0) + text(1)
-    assert follower.health.problem == f"{log.path}: cannot free its space: Operation not supported"
+    assert follower.health.problems == [f"{log.path}: cannot free its space: Operation not supported"]

@@ -232,6 +232,6 @@ def test_stale_nfs_handle_is_reported_and_reopened(follow, writer, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os, "pread", stale)
         assert follower.step().behind == {str(log.path): True}
-    assert (follower.health.unreadable, follower.health.problem) == (1, f"{log.path}: Stale file handle")
+    assert (follower.health.unreadable, follower.health.problems) == (1, [f"{log.path}: Stale file handle"])
     assert follower.catch_up(after=3).text(log.path) == FIRST + SECOND
     assert follower.health.unreadable == 0

@@ -10,10 +10,10 @@ from tests.support import logs, server_logs
 from tests.support.exporter import exporter
 from tests.support.otlp import attributes, rotel, silent_port
 from tests.support.outputs import build, served
-from tests.support.processes import TRTEXPORTER, eventually, free_port, running, trtexporter
+from tests.support.processes import TRTEXPORTER, events, eventually, free_port, running, trtexporter
 from tests.support.reading import START, Reading
 from tests.support.scrape import Scrape
-from trtexporter.outputs.otlp import environment, spans
+from trtexporter.outputs.otlp import environment, outbox
 from trtexporter.records.errors import SetupError
 from trtexporter.records.results import ModelLoad, Phase
 
@@ -91,7 +91,7 @@ def test_a_job_that_ends_before_the_first_interval_still_reports(protocol):
     with rotel(protocol) as (variables, behind):
         variables |= {"TRACEPARENT": f"00-{TRACE}-{PARENT}-01"}
         job = trtexporter("run", "--listen=off", "--", "cat", input=logs.failed("bert"), env=variables)
-        assert (job.returncode, job.stderr) == (0, "")
+        assert (job.returncode, events(job.stderr)) == (0, ["build failed"])
         push = eventually(lambda: behind.pushes)[-1]
         span = eventually(lambda: [span for span in behind.spans if span.name == "build bert"])[0]
     assert [value for name, _, value in samples_of(push) if name == "build_failures_total"] == [1]
@@ -165,7 +165,7 @@ def test_the_standard_variables_name_the_service_and_add_headers(collector, monk
 
 
 def test_spans_that_are_refused_or_find_no_room_are_counted(collector, monkeypatch):
-    monkeypatch.setattr(spans, "MAX_WAITING", 2)
+    monkeypatch.setattr(outbox, "MAX_WAITING", 2)
     collector.status = 400
     with served() as site:
         for _ in range(3):

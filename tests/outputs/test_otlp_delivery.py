@@ -13,7 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 from tests.support import logs
 from tests.support.otlp import grpc_receiver
 from tests.support.outputs import build, served
-from tests.support.processes import eventually, trtexporter
+from tests.support.processes import events, eventually, trtexporter
 from tests.support.scrape import Scrape
 from tests.support.serving import serving
 
@@ -116,5 +116,5 @@ def test_a_record_from_the_future_costs_no_span(collector):
     )
     job = trtexporter("run", "--listen=off", "cat", input=log)
     ends = [span.end_time_unix_nano for span in collector.spans if span.name == "build resnet"]
-    assert (job.stderr, len(ends)) == ("", 21)
+    assert (events(job.stderr), len(ends)) == (["build failed"] * 21, 21)
     assert max(ends) < time.time_ns()

@@ -10,7 +10,7 @@ from tests.support.components import require
 from tests.support.exporter import exporter
 from tests.support.otlp import receiver
 from tests.support.outputs import served
-from tests.support.processes import eventually, free_port, http_get, running, trtexporter
+from tests.support.processes import events, eventually, free_port, http_get, running, trtexporter
 from tests.support.scrape import Scrape
 from trtexporter.outputs.push.prometheus import Pushgateway, Textfile
 from trtexporter.records.errors import SetupError
@@ -34,7 +34,7 @@ def test_a_real_pushgateway_receives_the_result_of_a_job(gateway):
     job = trtexporter(
         "run", *flags, "--", "sh", "-c", "cat; exit 1", input=logs.passed() + logs.failed("bert")
     )
-    assert (job.returncode, job.stderr) == (1, "")
+    assert (job.returncode, events(job.stderr)) == (1, ["build failed"])
     scrape, group = Scrape.of(gateway), {"job": "nightly/a100", "instance": socket.gethostname()}
     assert scrape.total("build_failures_total", model="bert", reason="out_of_memory", **group) == 1
     assert scrape.total("engine_build_seconds_sum", model="resnet", **group) == 42.5
@@ -68,7 +68,7 @@ def test_a_jobs_last_push_is_tried_again_while_the_gateway_is_unavailable():
     with receiver() as server:
         server.first_statuses, server.status = [503, 502], 202
         job = trtexporter("run", "--listen=off", f"--pushgateway={server.url}", "cat", input=logs.failed())
-    assert (job.returncode, job.stderr, len(server.requests)) == (0, "", 3)
+    assert (job.returncode, events(job.stderr), len(server.requests)) == (0, ["build failed"], 3)
     assert Scrape(server.requests[-1].decode()).total("build_failures_total") == 1
 
 

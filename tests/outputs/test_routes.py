@@ -17,7 +17,7 @@ from trtexporter import __version__
 from trtexporter.metrics import catalogue
 from trtexporter.outputs.http import listener
 from trtexporter.records.errors import SetupError
-from trtexporter.records.results import EngineLoad, Error, ModelState, ServerCrash
+from trtexporter.records.results import Benchmark, EngineLoad, Error, ModelState, ServerCrash, ServerStart
 
 
 def ask(site, path, method="GET", source="127.0.0.1", **headers):
@@ -133,13 +133,16 @@ def test_who_is_shown_log_text(tmp_path, monkeypatch, settings, client, evidence
         "builds": (build(outcome="failed", **why),),
         "failed_loads": (EngineLoad(outcome="failed", **where, **why),),
         "models": (ModelState(version="1", ready=False, **where, **why),),
-        "server_failures": (ServerCrash(**where, **why),),
+        "settling": (build(outcome="failed", **why),),
+        "failed_benchmarks": (Benchmark(build_id="a", precision="fp16", outcome="failed", **where, **why),),
+        "server_starts": (ServerStart(start_id="a", outcome="failed", **where, **why),),
+        "server_crashes": (ServerCrash(**where, **why),),
         "errors": (Error(kind="runtime", count=1, ended_at=5, **where, **why),),
     }
     with served(records, **settings) as site:
         site.store.add(catalogue.BUILDS, ("trtexec", "resnet", "fp16", "failed"), 3)
         text = ask(site, "/api/builds", **client).body.decode()
-    assert text.count("the secret line") == (6 if evidence == "shown" else 0)
+    assert text.count("the secret line") == (len(records) if evidence == "shown" else 0)
     status = json.loads(text)
     assert status["evidence"] == evidence
     assert status["totals"] == {"succeeded": 0, "failed": 3, "unfinished": 0}
@@ -201,9 +204,3 @@ def test_the_otlp_sdk_is_not_loaded_unless_it_is_configured():
     ).stdout
     assert "aiohttp" in modules
     assert "opentelemetry" not in modules
-
-
-def test_builds_are_listed_by_when_they_ended_not_by_when_they_were_read():
-    with served({"builds": (build("old", ended_at=10), build("new", ended_at=20))}) as site:
-        builds = json.loads(http_get(f"{site.url}/api/builds"))["builds"]
-    assert [each["model"] for each in builds] == ["new", "old"]

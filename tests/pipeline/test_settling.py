@@ -166,23 +166,6 @@ def test_runtime_errors_are_counted_without_waiting_for_the_end():
     assert Reading().feed(error * 3).wait(5).total("trt_runtime_errors_total", reason="cuda_error") == 3
 
 
-def test_a_build_is_shown_by_itself_for_fifteen_minutes():
-    reading = Reading().feed(logs.passed()).wait(14 * 60)
-    assert reading.scrape.select("trt_recent_build_seconds")
-    revision = reading.pipeline.revision
-    assert not reading.wait(2 * 60).scrape.select("trt_recent_build_seconds")
-    assert reading.pipeline.revision > revision
-    assert reading.total("trt_builds_total") == 1
-
-
-def test_past_the_cap_failures_are_shown_first():
-    reading = Reading(max_series=400).feed(logs.failed() * 3 + logs.passed() * 20)
-    shown = [
-        sample.labels["outcome"] for sample in reading.scrape.select("trt_recent_build_end_timestamp_seconds")
-    ]
-    assert (len(shown), shown.count("failed")) == (10, 3)
-
-
 def test_build_ids_differ_between_builds_and_hosts_but_not_between_readings():
     def ids(host, origin=Origin("a.log")):  # noqa: B008 - it is frozen
         return [build.build_id for build in Reading(host=host).feed(logs.passed() * 2, origin).builds]

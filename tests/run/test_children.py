@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support import logs
-from tests.support.processes import TRTEXPORTER, eventually, free_port, running, trtexporter
+from tests.support.processes import TRTEXPORTER, events, eventually, free_port, running, trtexporter
 from tests.support.scrape import Scrape
 
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -222,8 +222,8 @@ def test_linger_serves_the_result_until_a_signal_ends_it(job):
     with job.started(script, f"--listen=127.0.0.1:{port}", "--linger=600") as process:
         eventually(lambda: Scrape.of(port).total("build_failures_total", reason="crashed"))
         os.kill(process.pid, signal.SIGTERM)
-        assert process.communicate(timeout=60) == ("", "")
-    assert process.returncode == 137
+        output, own_log = process.communicate(timeout=60)
+    assert (process.returncode, output, events(own_log)) == (137, "", ["build failed"])
 
 
 @pytest.mark.parametrize(("command", "status"), [("no-such-command", 127), (os.devnull, 126), ("", 2)])

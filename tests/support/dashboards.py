@@ -50,6 +50,10 @@ class Viewer:
         start, end = ((moment // step) * step for moment in (now - self.seconds, now))
         return self.server.api("query_range", query=query, start=start, end=end, step=step)["result"]
 
+    def has_data(self, panel, target):
+        """A table's empty column still has one cell, with no number."""
+        return any(row.get("value", ())[1:] != ["NaN"] for row in self.ask(panel, target))
+
     def rows(self, title, ref_id="A"):
         """(labels, value) from an instant query of the panel called "dashboard/Title"."""
         panel = all_panels()[title]

@@ -12,10 +12,10 @@ from trtexporter.demo.cluster import H100, L4
 
 
 @contextmanager
-def demo(folder):
+def demo(folder, *flags):
     """The process and its port. It makes its temporary folder inside `folder`."""
     port = free_port()
-    command = [*TRTEXPORTER, "demo", "--listen", f"127.0.0.1:{port}"]
+    command = [*TRTEXPORTER, "demo", "--listen", f"127.0.0.1:{port}", *flags]
     with running(*command, env={"TMPDIR": str(folder)}, stdout=subprocess.PIPE, text=True) as process:
         eventually(lambda: http_get(f"http://127.0.0.1:{port}/readyz"))
         yield process, port
@@ -55,12 +55,16 @@ class _Neighbours(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def monitored_demo(folder, **config):
+def monitored_demo(folder, *flags, **config):
     """A Prometheus that scrapes the demo and its neighbours."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Neighbours) as neighbours, demo(folder) as (_, port):
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Neighbours) as neighbours, demo(folder, *flags) as (_, port):
         threading.Thread(target=neighbours.serve_forever, daemon=True).start()
         jobs = [
-            {"job_name": name, "honor_labels": True, "static_configs": [{"targets": [f"127.0.0.1:{at}"]}]}
+            {
+                "job_name": name,
+                "honor_labels": True,
+                "static_configs": [{"targets": [f"127.0.0.1:{at}"], "labels": {"node": "gpu-1"}}],
+            }
             for name, at in {"trtexporter": port, "neighbours": neighbours.server_port}.items()
         ]
         try:

@@ -62,6 +62,20 @@ def only(objects, kind):
     return found
 
 
+def scrape_job(monitor, address, discovered):
+    """What the operator would make of a PodMonitor, for one pod with these labels."""
+    (endpoint,) = monitor["spec"]["podMetricsEndpoints"]
+    spelling = {"targetLabel": "target_label", "sourceLabels": "source_labels"}
+    return {
+        "job_name": f"monitor-{monitor['metadata']['name']}",
+        "honor_labels": endpoint["honorLabels"],
+        "static_configs": [{"targets": [address], "labels": discovered}],
+        "relabel_configs": [
+            {spelling.get(key, key): value for key, value in step.items()} for step in endpoint["relabelings"]
+        ],
+    }
+
+
 def example_chart(folder):
     """A copy of the example chart, with its dependency fetched as a user would fetch it."""
     shutil.copytree(CHART, folder / "helm" / "trtexporter")

@@ -30,9 +30,9 @@ class Cluster:
     def get(self, namespace, kinds):
         return json.loads(self.kubectl("get", kinds, f"--namespace={namespace}", "--output=json"))["items"]
 
-    def namespace(self, level):
+    def namespace(self, level, name=None):
         """A new namespace that enforces a Pod Security level."""
-        name = f"test-{secrets.token_hex(4)}"
+        name = name or f"test-{secrets.token_hex(4)}"
         labels = {"pod-security.kubernetes.io/enforce": level}
         self.create(
             [
@@ -118,6 +118,7 @@ def api_server(folder):
             "--advertise-address=127.0.0.1",
             f"--secure-port={port}",
             f"--cert-dir={folder}",
+            "--kubelet-preferred-address-types=InternalIP",
             "--endpoint-reconciler-type=none",
             f"--token-auth-file={folder}/tokens.csv",
             "--authorization-mode=RBAC",

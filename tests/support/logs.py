@@ -42,6 +42,14 @@ def build_failure(model="resnet"):
     ) + _banner("FAILED", model)
 
 
+def failed_benchmark(model="resnet"):
+    """A run that builds its engine, and then cannot run it."""
+    built, starting, _ = build_success(model).partition("Starting inference\n")
+    fault = "[E] Error[1]: Error Code 1: Cuda Runtime (an illegal memory access was encountered)"
+    ending = _stamped(45, fault, "[E] Error occurred during inference") + _banner("FAILED", model)
+    return build_start(model) + built + starting + ending
+
+
 def passed(model="resnet", seconds=42.5):
     return build_start(model) + build_success(model, seconds)
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import grpc
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
@@ -36,6 +37,7 @@ class Receiver(ThreadingHTTPServer):
         self.pushes = []
         """One ResourceMetrics for each push."""
         self.spans = []
+        self.logs = []
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -51,6 +53,11 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if status == 200 and self.path == "/v1/metrics":
             self.server.pushes += ExportMetricsServiceRequest.FromString(body).resource_metrics
+        elif status == 200 and self.path == "/v1/logs":
+            resources = ExportLogsServiceRequest.FromString(body).resource_logs
+            self.server.logs += [
+                log for r in resources for scope in r.scope_logs for log in scope.log_records
+            ]
         elif status == 200:
             resources = ExportTraceServiceRequest.FromString(body).resource_spans
             self.server.spans += [s for r in resources for scope in r.scope_spans for s in scope.spans]

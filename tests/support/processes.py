@@ -1,5 +1,6 @@
 """Starting real processes and waiting on what they do."""
 
+import json
 import os
 import socket
 import subprocess
@@ -57,3 +58,8 @@ def trtexporter(*arguments, env=None, **options):
     options.setdefault("text", True)
     command = [*TRTEXPORTER, *map(str, arguments)]
     return subprocess.run(command, env=os.environ | (env or {}), capture_output=True, timeout=120, **options)
+
+
+def events(own_log):
+    """What each line of our own log tells of."""
+    return [json.loads(line)["event"] for line in own_log.splitlines()]

@@ -12,7 +12,7 @@ from trtexporter.records.settings import Settings
 
 
 @click.command()
-@with_settings("listen")
+@with_settings("listen", "evidence_in_metrics")
 def demo(settings: Settings) -> None:
     """Try it without a GPU, on the logs of a made-up cluster.
 
@@ -28,7 +28,8 @@ def demo(settings: Settings) -> None:
         temporary = tempfile.TemporaryDirectory(prefix="trtexporter-demo-")
     except OSError as error:
         raise SetupError(f"the demo needs a folder to write in; set TMPDIR to one: {error}") from None
-    configure_logging("warning")
+    # Its made-up failures would push the page's address off the screen.
+    configure_logging("warning", failures=False)
     with temporary as name:
         folder = Path(name)
         run_on_uvloop(lambda: run_demo(settings, folder, lambda url: _say_where_to_look(url, folder)))

@@ -48,6 +48,9 @@ OPTIONS = {
     "public_evidence": Option(
         None, "Show those lines to every HTTP client, not only to local ones and those with credentials."
     ),
+    "evidence_in_metrics": Option(
+        None, "Put the latest failures' log lines into trt_failure_info, for alerts and dashboards."
+    ),
     "pushgateway": Option("URL", "Push the metrics to this Pushgateway, every 15 s and at the end."),
     "pushgateway_job": Option("NAME", "The job label of that push."),
     "textfile": Option("FILE", "Write the metrics to this .prom file for node_exporter, as often."),

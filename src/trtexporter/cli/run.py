@@ -24,7 +24,7 @@ from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import Settings
 from trtexporter.records.sources import Origin, as_labels, printable
 from trtexporter.system.descriptors import fill_closed_descriptors
-from trtexporter.system.logs import configure_logging
+from trtexporter.system.logs import configure_logging, flush_log
 
 DAEMON_SECONDS = 30
 """How long the daemon may take after the command's end, on top of --linger."""
@@ -40,7 +40,7 @@ log = structlog.get_logger()
 @with_settings(
     *("model", "label", "linger", "pushgateway", "pushgateway_job", "textfile", "evidence", "listen"),
     *("tls_cert", "tls_key", "basic_auth_file", "bearer_token_file", "public_evidence"),
-    *("max_series", "log_level"),
+    *("evidence_in_metrics", "max_series", "log_level"),
 )
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(settings: Settings, command: tuple[str, ...]) -> NoReturn:
@@ -72,6 +72,7 @@ def run(settings: Settings, command: tuple[str, ...]) -> NoReturn:
     if hurried or _wait_for(watcher, child, settings.linger + DAEMON_SECONDS):
         watcher.cut_linger()
         watcher.join(HURRIED_SECONDS)
+    flush_log()
     child.share_its_fate()
     if watcher.is_alive() or copying.is_alive():
         os._exit(exited.status)  # A stuck thread may hold a lock that the interpreter's exit needs.

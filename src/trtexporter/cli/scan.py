@@ -49,7 +49,7 @@ _PROGRESS_FROM_BYTES = 20 * 2**20
     help=f"How much worse is a regression, for all or one of {', '.join(baseline.MEASURES)}. Repeatable.  "
     f"[default: {baseline.DEFAULT_THRESHOLD_PERCENT}]",
 )
-@with_settings("model", "label", "max_series", "evidence", "inputs")
+@with_settings("model", "label", "max_series", "evidence", "evidence_in_metrics", "inputs")
 def scan(
     settings: Settings,
     files: tuple[str, ...],
@@ -72,6 +72,7 @@ def scan(
         Store(settings.max_series),
         messages=settings.messages,
         evidence=settings.evidence,
+        evidence_in_metrics=settings.evidence_in_metrics,
         host=os.uname().nodename,
         on_result=results.append,
         on_line=explainer.on_line,

@@ -22,7 +22,6 @@ from trtexporter.metrics.store import Store
 from trtexporter.outputs.outputs import Outputs
 from trtexporter.pipeline.pipeline import Pipeline
 from trtexporter.records.report import Report
-from trtexporter.records.results import Result
 from trtexporter.records.settings import Settings
 from trtexporter.state.folder import StateFolder
 from trtexporter.state.snapshot import Snapshot
@@ -129,12 +128,11 @@ class Daemon:
             monotonic=time.monotonic,
             messages=self._settings.messages,
             evidence=self._settings.evidence,
+            evidence_in_metrics=self._settings.evidence_in_metrics,
             host=socket.gethostname(),
-            on_result=self._on_result,
+            on_result=lambda result: self.outputs.on_result(result),
+            on_failure=lambda failure: self.outputs.on_failure(failure),
         )
-
-    def _on_result(self, result: Result) -> None:
-        self.outputs.on_result(result)
 
     async def _read(self, source: Input, stopping: asyncio.Event) -> None:
         while True:

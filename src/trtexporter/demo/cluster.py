@@ -70,6 +70,7 @@ _ROUND = [
     (21, _Workload("vision", "compile-detr", "pytorch", frameworks.torch_compile)),
     (22, _job("language", Trtexec("t5_decoder", H100, 0, engine_mib=310, failure="invalid_shape"))),
     (24, _job("vision", _YOLO)),
+    (25, _job("vision", Trtexec("pointpillars", L4, 70, 880, 12, faults_in_inference=True))),
     (26, _job("imaging", Trtexec("sam_vit_h", L4, 150, 26400, 1240, failure="out_of_memory"))),
 ]
 # The demo opens with one round behind it and the next under way, so that there is something to see at once.

@@ -25,6 +25,7 @@ class Trtexec:
     version: Literal["8.6.1", "10.3.0"] = "10.3.0"
     timing_cache: bool = False
     failure: Literal["out_of_memory", "unsupported_operator", "invalid_shape"] | None = None
+    faults_in_inference: bool = False
 
     def __call__(self, pod: Pod, random: Random) -> None:
         _Run(self, pod, random).play()
@@ -45,8 +46,7 @@ class _Run:
         self._banner("RUNNING")
         self._start()
         if self._parse() and self._build():
-            self._benchmark()
-            self._banner("PASSED")
+            self._banner("PASSED" if self._benchmark() else "FAILED")
         else:
             self._error("Failed to create engine from model or file.", "Engine set up failed")
             self._banner("FAILED")
@@ -159,7 +159,7 @@ class _Run:
         self._error(error, "Engine could not be created from network", "Building engine failed")
         return False
 
-    def _benchmark(self) -> None:
+    def _benchmark(self) -> bool:
         job = self._job
         self._trt(f"Loaded engine size: {job.engine_mib} MiB")
         self._info(f"Engine deserialized in {self._vary(job.engine_mib / 900):g} sec.")
@@ -167,6 +167,13 @@ class _Run:
         self._trt(tensorrt.context_created(activation_mib, job.engine_mib + activation_mib))
         self._info("Starting inference")
         self._pod.wait(3)
+        if job.faults_in_inference:
+            self._error(
+                "Error[1]: IExecutionContext::enqueueV3: Error Code 1: Cuda Runtime "
+                "(an illegal memory access was encountered)",
+                "Error occurred during inference",
+            )
+            return False
         qps = self._vary(job.qps)
         self._info("=== Performance summary ===", f"Throughput: {qps:g} qps")
         shares = {
@@ -183,6 +190,7 @@ class _Run:
                 f"median = {ms:g} ms, percentile(90%) = {ms * 1.04:g} ms, "
                 f"percentile(95%) = {ms * 1.08:g} ms, percentile(99%) = {ms * 1.2:g} ms"
             )
+        return True
 
     def _vary(self, figure: float) -> float:
         return figure * self._random.uniform(0.96, 1.04)

@@ -131,6 +131,11 @@ RECENT_BENCHMARK_END = _gauge(
 RECENT_BENCHMARK_THROUGHPUT = _gauge(
     "trt_recent_benchmark_throughput_qps", _RECENT_BENCHMARK, "Queries a second in this benchmark."
 )
+RECENT_BENCHMARK_FAILURE = _gauge(
+    "trt_recent_benchmark_failure_timestamp_seconds",
+    (*_RECENT_BENCHMARK, "reason"),
+    "When this benchmark failed.",
+)
 
 # Memory
 
@@ -278,6 +283,12 @@ BENCHMARKS = _counter(
     "Inference runs of trtexec: succeeded or failed.",
     Feed(Benchmark),
 )
+LAST_BENCHMARK_FAILURE = _gauge(
+    "trt_last_benchmark_failure_timestamp_seconds",
+    (*_BUILD, "reason"),
+    "When a benchmark last failed.",
+    Feed(Benchmark, "ended_at", "failed"),
+)
 BENCHMARK_THROUGHPUT = _gauge(
     "trt_benchmark_throughput_qps",
     _BUILD,
@@ -322,6 +333,14 @@ MESSAGES = _counter(
     "trt_messages_total", ("message",), "Lines that match a message in the config file.", Feed("messages")
 )
 
+# Failures of every kind
+
+FAILURE_INFO = _gauge(
+    "trt_failure_info",
+    ("kind", *_MODEL, "reason", "evidence", "advice"),
+    "Only with --evidence-in-metrics. Always 1; the labels tell of one of the latest failures.",
+)
+
 # The exporter itself
 
 EXPORTER_INFO = _gauge(
@@ -363,7 +382,7 @@ SNAPSHOT_LAST_SAVE = _gauge(
 PUSHES = _counter(
     "trtexporter_pushes_total",
     ("target", "outcome"),
-    "Pushes to otlp_metrics, otlp_traces, pushgateway and textfile: succeeded or failed.",
+    "Pushes to otlp_metrics, otlp_traces, otlp_logs, pushgateway and textfile: succeeded or failed.",
 )
 
 DropReason = Literal[
@@ -384,6 +403,7 @@ DropReason = Literal[
     "queue_full",
     "output_lost",
     "span_lost",
+    "log_lost",
     "snapshot_corrupt",
 ]
 DROP_REASONS: tuple[DropReason, ...] = get_args(DropReason)

@@ -13,6 +13,7 @@ from aiohttp import web
 from trtexporter import __version__
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
+from trtexporter.outputs.failure_log import log_failure
 from trtexporter.outputs.http.access import Credentials, evidence_for, tls_of
 from trtexporter.outputs.http.listener import Listener, bind
 from trtexporter.outputs.http.routes import Routes
@@ -22,11 +23,14 @@ from trtexporter.outputs.push.prometheus import Pushgateway, Textfile
 from trtexporter.outputs.push.pusher import Pusher, Target
 from trtexporter.records.errors import SetupError
 from trtexporter.records.report import Report
-from trtexporter.records.results import Result
+from trtexporter.records.results import Build, Failure, ModelLoad, Result, ServerStart
 from trtexporter.records.settings import Settings
 
 if TYPE_CHECKING:
+    from trtexporter.outputs.otlp.logs import OtlpLogs
     from trtexporter.outputs.otlp.spans import OtlpSpans
+
+_TRACED = Build | ModelLoad | ServerStart
 
 log = structlog.get_logger()
 
@@ -51,6 +55,7 @@ class Outputs:
         self._listener: Listener | None = None
         self._pushers: list[Pusher] = []
         self._spans: OtlpSpans | None = None
+        self._logs: OtlpLogs | None = None
         store.set(catalogue.EXPORTER_INFO, (__version__,), 1)
 
     @property
@@ -59,8 +64,13 @@ class Outputs:
         return self._listener.url if self._listener else None
 
     def on_result(self, result: Result) -> None:
-        if self._spans:
+        if self._spans and isinstance(result, _TRACED):
             self._spans.add(result)
+
+    def on_failure(self, failure: Failure) -> None:
+        log_failure(failure, self._store)
+        if self._logs:
+            self._logs.add(failure)
 
     async def start(self) -> None:
         targets = list(self._targets())
@@ -74,8 +84,9 @@ class Outputs:
     async def flush(self) -> None:
         """Make the last pushes, concurrently and within a time limit."""
         await asyncio.gather(*(pusher.finish() for pusher in self._pushers))
-        if self._spans:
-            self._spans.give_up()
+        for outbox in (self._spans, self._logs):
+            if outbox:
+                outbox.give_up()
 
     async def stop(self) -> None:
         for pusher in self._pushers:
@@ -108,6 +119,12 @@ class Outputs:
             with self._setting_up():
                 self._spans = OtlpSpans(self._host, self._store)
                 yield self._spans
+        if environment.is_wanted("LOGS"):
+            from trtexporter.outputs.otlp.logs import OtlpLogs
+
+            with self._setting_up():
+                self._logs = OtlpLogs(self._host, self._store)
+                yield self._logs
 
     def _status(self, request: web.BaseRequest) -> Status:
         return status_of(

@@ -1,17 +1,13 @@
-"""The latest results one by one: for the status page, and for the series that show a single one."""
+"""The latest results one by one: those that the status page lists, and those with series of their own."""
 
-from collections import deque
 from collections.abc import Iterable
-from heapq import merge
-from operator import attrgetter, itemgetter
+from itertools import count
+from typing import Any
 
 from msgspec import Struct, structs
 
-from trtexporter.metrics import catalogue as metrics
-from trtexporter.metrics.store import folded
-from trtexporter.records.metric import Metric, SeriesKey, Value
+from trtexporter.pipeline.shelf import R, Shelf
 from trtexporter.records.results import (
-    UNKNOWN,
     Benchmark,
     Build,
     EngineLoad,
@@ -22,17 +18,18 @@ from trtexporter.records.results import (
     ServerStart,
     wording_of,
 )
-from trtexporter.records.sources import as_labels
 
 SHOWN_SECONDS = 15 * 60
 MAX_RECENT = 500
-MAX_FAILED_LOADS = 100
+MAX_FAILED = 100
+"""Of each kind that is kept only when it fails."""
 MAX_ERRORS = 200
-
-Families = dict[Metric, dict[SeriesKey, Value]]
+_ERROR_IS_NEW_AFTER_SECONDS = 15 * 60
 
 
 class HistoryState(Struct):
+    """Builds, benchmarks and starts come with the time at which they settled."""
+
     builds: list[tuple[float, Build]]
     benchmarks: list[tuple[float, Benchmark]]
     failed_engine_loads: list[EngineLoad]
@@ -43,142 +40,88 @@ class HistoryState(Struct):
 
 
 class History:
-    """Builds, benchmarks and starts are kept with the time at which they settled."""
+    """The page keeps a result for as long as there is room, but its series last only SHOWN_SECONDS.
+
+    Each use has its own shelves, so that the page's older results take no room from a burst of new series.
+    """
 
     def __init__(self, max_series: int) -> None:
-        # Each has up to eleven samples, those in progress, a benchmark and a start included.
-        self._limit = max(1, min(MAX_RECENT, max_series // 40))
-        self._failures: deque[tuple[float, Build]] = deque()
-        self._others: deque[tuple[float, Build]] = deque()
-        self._benchmarks: deque[tuple[float, Benchmark]] = deque(maxlen=self._limit)
-        self._failed_loads: deque[EngineLoad | ModelLoad] = deque(maxlen=MAX_FAILED_LOADS)
-        self._starts: deque[tuple[float, ServerStart]] = deque(maxlen=self._limit)
-        self._crashes: deque[ServerCrash] = deque(maxlen=MAX_FAILED_LOADS)
+        # Each has up to twelve samples: with one in progress, a benchmark, a start and a failure's evidence.
+        self.limit = max(1, min(MAX_RECENT, max_series // 40))
+        self._shown: dict[type, Shelf[Any]] = {
+            kind: Shelf(self.limit) for kind in (Build, Benchmark, ServerStart)
+        }
+        self._kept: dict[type, Shelf[Any]] = {kind: Shelf(self.limit) for kind in self._shown}
+        self._kept |= {kind: Shelf(MAX_FAILED) for kind in (EngineLoad, ModelLoad, ServerCrash)}
         self._errors: dict[tuple[str, ...], Error] = {}
+        self._serials = count()
 
-    def add(self, result: Result, now: float) -> None:
-        if isinstance(result, Build):
-            (self._failures if result.reason else self._others).append((now, result))
-            if len(self._failures) + len(self._others) > self._limit:
-                # Failures are kept first, for as long as they are shown.
-                expired = self._failures and now - self._failures[0][0] > SHOWN_SECONDS
-                (self._failures if expired or not self._others else self._others).popleft()
-        elif isinstance(result, Benchmark):
-            self._benchmarks.append((now, result))
-        elif isinstance(result, ServerStart):
-            self._starts.append((now, result))
-        elif isinstance(result, ServerCrash):
-            self._crashes.append(result)
-        elif result.reason:
-            self._failed_loads.append(result)
+    def add(self, result: Result, settled_at: float, age: float = 0) -> None:
+        """`age` is the time since it settled."""
+        shown = self._shown.get(type(result))
+        if shown is None and not result.reason:
+            return
+        entry = result.ended_at or settled_at, next(self._serials), settled_at, result
+        self._kept[type(result)].add(entry)
+        if shown is not None and age <= SHOWN_SECONDS:
+            shown.add(entry)
 
-    def add_error(self, error: Error) -> None:
-        """Repeats of one error share an entry."""
+    def add_error(self, error: Error) -> bool:
+        """Repeats of one error share an entry. Says whether it is new, or has come back after a pause."""
         key = error.source, error.kind, error.tool, error.model, error.reason, wording_of(error.evidence)
         if known := self._errors.pop(key, None):
-            error = known.repeated(error.count, error.ended_at)
-        elif not error.count:
-            return
-        self._errors[key] = error
+            self._errors[key] = known.repeated(error.count, error.ended_at)
+            return error.ended_at - known.ended_at > _ERROR_IS_NEW_AFTER_SECONDS
+        if error.count:
+            self._errors[key] = error
         if len(self._errors) > MAX_ERRORS:
-            del self._errors[next(iter(self._errors))]
+            del self._errors[min(self._errors.items(), key=lambda item: item[1].ended_at)[0]]
+        return error.count > 0
 
-    def server_failures(self) -> tuple[ServerStart | ServerCrash, ...]:
-        return (*(start for _, start in self._starts if start.reason), *self._crashes)
+    def kept(self, kind: type[R]) -> tuple[R, ...]:
+        """Newest first."""
+        return self._kept[kind].newest_first()
+
+    def shown(self, kind: type[R]) -> tuple[R, ...]:
+        return self._shown[kind].newest_first()
 
     def errors(self) -> tuple[Error, ...]:
         return tuple(reversed(self._errors.values()))
 
-    def builds(self) -> tuple[Build, ...]:
-        """Newest first."""
-        builds = [build for _, build in merge(self._failures, self._others, key=_in_order)]
-        return tuple(reversed(with_throughput(builds, (benchmark for _, benchmark in self._benchmarks))))
-
-    def failed_loads(self) -> tuple[EngineLoad | ModelLoad, ...]:
-        return tuple(reversed(self._failed_loads))
-
-    def shown_count(self, now: float) -> int:
-        queues = (self._failures, self._others, self._benchmarks, self._starts)
-        return sum(now - settled_at <= SHOWN_SECONDS for queue in queues for settled_at, _ in queue)
-
-    def families(
-        self, in_progress: Iterable[Build], getting_ready: Iterable[ServerStart | ModelLoad], now: float
-    ) -> Families:
-        families: Families = {}
-
-        def put(metric: Metric, key: SeriesKey, value: float | None) -> None:
-            if value is not None:
-                families.setdefault(metric, {})[key] = value
-
-        for settled_at, build in (*self._failures, *self._others):
-            if now - settled_at <= SHOWN_SECONDS:
-                values = (build.build_id, build.outcome, build.reason or "", build.gpu_model or UNKNOWN)
-                key: SeriesKey = as_labels(build.labels), (build.tool, build.model, build.precision, *values)
-                put(metrics.RECENT_BUILD_END, key, build.ended_at)
-                put(metrics.RECENT_BUILD_SECONDS, key, build.seconds)
-                put(metrics.RECENT_BUILD_PEAK_GPU_MEM, key, build.peak_gpu_mib)
-        for settled_at, run in self._benchmarks:
-            if now - settled_at <= SHOWN_SECONDS and run.throughput_qps:
-                identity = (run.tool, run.model, run.precision, run.gpu_model or UNKNOWN, run.build_id)
-                put(metrics.RECENT_BENCHMARK_END, (as_labels(run.labels), identity), run.ended_at)
-                put(
-                    metrics.RECENT_BENCHMARK_THROUGHPUT, (as_labels(run.labels), identity), run.throughput_qps
-                )
-        for settled_at, start in self._starts:
-            if now - settled_at <= SHOWN_SECONDS:
-                key = (
-                    as_labels(start.labels),
-                    (start.tool, start.model, start.start_id, start.outcome, start.reason or ""),
-                )
-                put(metrics.RECENT_SERVER_START_END, key, start.ended_at)
-                put(metrics.RECENT_SERVER_START_SECONDS, key, start.seconds)
-        return families | self._progress(in_progress) | self._getting_ready(getting_ready)
+    def expire(self, now: float) -> bool:
+        """End the series whose time is up, and say whether there were any."""
+        before = sum(map(len, self._shown.values()))
+        for shelf in self._shown.values():
+            shelf.drop_settled_before(now - SHOWN_SECONDS)
+        return sum(map(len, self._shown.values())) < before
 
     def dump(self) -> HistoryState:
+        def settled(kind: type[R]) -> list[tuple[float, R]]:
+            on_either_shelf = {entry[:2]: entry[2:] for entry in (*self._kept[kind], *self._shown[kind])}
+            return [on_either_shelf[order] for order in sorted(on_either_shelf)]
+
+        def oldest_first(kind: type[R]) -> list[R]:
+            return list(reversed(self.kept(kind)))
+
         return HistoryState(
-            list(merge(self._failures, self._others, key=_in_order)),
-            list(self._benchmarks),
-            [load for load in self._failed_loads if isinstance(load, EngineLoad)],
-            [load for load in self._failed_loads if isinstance(load, ModelLoad)],
-            list(self._starts),
-            list(self._crashes),
+            settled(Build),
+            settled(Benchmark),
+            oldest_first(EngineLoad),
+            oldest_first(ModelLoad),
+            settled(ServerStart),
+            oldest_first(ServerCrash),
             list(self._errors.values()),
         )
 
-    def restore(self, state: HistoryState) -> None:
-        for settled_at, build in state.builds:
-            self.add(build, settled_at)
-        self._benchmarks.extend(state.benchmarks)
-        loads: list[EngineLoad | ModelLoad] = [*state.failed_engine_loads, *state.failed_model_loads]
-        self._failed_loads.extend(sorted(loads, key=lambda load: load.ended_at or 0))
-        self._starts.extend(state.starts)
-        self._crashes.extend(state.crashes)
+    def restore(self, state: HistoryState, now: float) -> None:
+        settled: list[tuple[float, Result]] = [*state.builds, *state.benchmarks, *state.starts]
+        for settled_at, result in settled:
+            self.add(result, settled_at, now - settled_at)
+        failures: list[Result] = [*state.failed_engine_loads, *state.failed_model_loads, *state.crashes]
+        for result in failures:
+            self.add(result, now)
         for error in state.errors:
             self.add_error(error)
-
-    def _getting_ready(self, attempts: Iterable[ServerStart | ModelLoad]) -> Families:
-        """The oldest come first, since they are the ones that may be stuck."""
-        families: Families = {metrics.SERVER_STARTING: {}, metrics.MODEL_LOADING: {}}
-        timed = ((each.started_at, each) for each in attempts if each.started_at is not None)
-        for started_at, each in sorted(timed, key=itemgetter(0)):
-            is_start = isinstance(each, ServerStart)
-            metric = metrics.SERVER_STARTING if is_start else metrics.MODEL_LOADING
-            key: SeriesKey = as_labels(each.labels), attrgetter(*metric.labels)(each)
-            if len(families[metric]) >= self._limit:
-                key = folded(metric, key[1])
-            families[metric].setdefault(key, started_at)
-        return families
-
-    def _progress(self, oldest_first: Iterable[Build]) -> Families:
-        counts: dict[SeriesKey, Value] = {}
-        starts: dict[SeriesKey, Value] = {}
-        for build in oldest_first:
-            key: SeriesKey = (as_labels(build.labels), (build.tool, build.model, build.precision))
-            if key not in counts and len(counts) >= self._limit:
-                key = folded(metrics.BUILDS_IN_PROGRESS, key[1])
-            counts[key] = counts.get(key, 0) + 1  # type: ignore[operator]
-            starts.setdefault(key, build.started_at or 0)
-        return {metrics.BUILDS_IN_PROGRESS: counts, metrics.BUILD_START: starts}
 
 
 def with_throughput(builds: Iterable[Build], benchmarks: Iterable[Benchmark]) -> list[Build]:
@@ -187,7 +130,3 @@ def with_throughput(builds: Iterable[Build], benchmarks: Iterable[Benchmark]) ->
         structs.replace(build, throughput_qps=rates[build.build_id]) if build.build_id in rates else build
         for build in builds
     ]
-
-
-def _in_order(entry: tuple[float, Build]) -> tuple[float, float]:
-    return entry[0], entry[1].ended_at or 0

@@ -1,6 +1,7 @@
 """The one pipeline behind `serve`, `run` and `scan`."""
 
 from collections.abc import Callable, Container, Sequence
+from dataclasses import replace
 
 from msgspec import Struct
 
@@ -10,7 +11,8 @@ from trtexporter.dialects.registry import DIALECTS
 from trtexporter.dialects.rulebook import Rulebook
 from trtexporter.metrics import catalogue as metrics
 from trtexporter.metrics.store import Store, StoreState
-from trtexporter.pipeline.history import History, HistoryState
+from trtexporter.pipeline import derived
+from trtexporter.pipeline.history import History, HistoryState, with_throughput
 from trtexporter.pipeline.lines import OnLine, Shared
 from trtexporter.pipeline.messages import UserMessages
 from trtexporter.pipeline.plans import Plans
@@ -18,8 +20,19 @@ from trtexporter.pipeline.readiness import Readiness, ReadinessState
 from trtexporter.pipeline.scrubbing import fit_to_restore, without_evidence
 from trtexporter.pipeline.source import Source, SourceState
 from trtexporter.pipeline.streams import Streams
+from trtexporter.records.metric import View
 from trtexporter.records.report import Report
-from trtexporter.records.results import Result
+from trtexporter.records.results import (
+    Benchmark,
+    Build,
+    EngineLoad,
+    Error,
+    Failure,
+    ModelLoad,
+    Result,
+    ServerCrash,
+    ServerStart,
+)
 from trtexporter.records.settings import Message
 from trtexporter.records.sources import CLOSED, Block, Ending, Origin, Sender
 
@@ -44,7 +57,8 @@ class Pipeline:
     """`now` is always Unix time, which dates events.
 
     Timers run on the pipeline's own clock, which follows `monotonic` and goes on across restarts.
-    `host` keeps apart the builds of machines that use the same paths.
+    `host` keeps apart the builds of machines that use the same paths. `on_failure` hears of every kind of
+    failure, but not of an error's repeats.
     """
 
     def __init__(
@@ -54,17 +68,21 @@ class Pipeline:
         monotonic: Callable[[], float] = float,
         messages: Sequence[Message] = (),
         evidence: bool = True,
+        evidence_in_metrics: bool = False,
         host: str = "",
         on_result: Callable[[Result], None] | None = None,
+        on_failure: Callable[[Failure], None] | None = None,
         on_line: OnLine | None = None,
     ) -> None:
         rulebook, user_messages = Rulebook(DIALECTS), UserMessages(messages)
         finder = Finder([literal.encode() for literal in rulebook.literals], user_messages.in_blocks)
         self._store = store
         self._on_result = on_result
+        self._on_failure = on_failure
+        self._evidence_in_metrics = evidence and evidence_in_metrics
         self._history = History(store.max_series)
         self._readiness = Readiness(store)
-        self._streams = Streams(store, self._history, self._readiness, host, self._settled)
+        self._streams = Streams(store, self._readiness, host, self._settled)
         self._shared = Shared(
             finder,
             Plans(rulebook),
@@ -85,7 +103,6 @@ class Pipeline:
         self._unfinished: dict[str, int] = {}
         self._unfinished_total = 0
         self._expired_at = 0.0
-        self._shown = 0
         self._changes = 0
 
     @property
@@ -150,9 +167,7 @@ class Pipeline:
             self._expired_at = now
             if self._store.expire(now):
                 self._readiness.forget_expired()
-            shown = self._history.shown_count(now)
-            self._changes += shown != self._shown
-            self._shown = shown
+            self._changes += self._history.expire(now)
 
     def report(self, now: float) -> Report:
         timed = [stream.tracker for source in self._timed.values() for stream in source.streams.values()]
@@ -160,26 +175,27 @@ class Pipeline:
         building.sort(key=lambda build: build.started_at or 0)
         getting_ready = [each for tracker in timed for each in tracker.getting_ready()]
         superseded = set(filter(self._readiness.is_superseded, {each.source for each in getting_ready}))
-        families = self._history.families(
-            building, (each for each in getting_ready if each.source not in superseded), now
-        )
-        awake = [sum(s.state.awake for s in streams.values()) for streams in self._streams.by_source.values()]
-        dormant = len(self._sources) - sum(map(bool, awake))
-        families[metrics.STREAMS] = {((), ("active",)): sum(awake), ((), ("dormant",)): dormant}
-        view = self._store.view(families)
-        self._shown = self._history.shown_count(now)
-        history, shown = self._history, self._readiness.dump()
-        return Report(
+        getting_ready = [each for each in getting_ready if each.source not in superseded]
+        history, states, benchmarks = self._history, self._readiness.dump(), self._history.kept(Benchmark)
+        loads: list[EngineLoad | ModelLoad] = [*history.kept(EngineLoad), *history.kept(ModelLoad)]
+        report = Report(
             now,
-            view,
+            View({}),
             in_progress=tuple(building),
-            builds=history.builds(),
-            failed_loads=history.failed_loads(),
-            models=tuple(sorted(shown.models, key=lambda state: (state.model, state.version))),
-            servers=tuple(shown.servers),
-            server_failures=history.server_failures(),
+            settling=tuple(build for tracker in timed for build in tracker.settling()),
+            starting=tuple(each for each in getting_ready if isinstance(each, ServerStart)),
+            loading=tuple(each for each in getting_ready if isinstance(each, ModelLoad)),
+            models=tuple(sorted(states.models, key=lambda state: (state.model, state.version))),
+            servers=tuple(states.servers),
+            builds=tuple(with_throughput(history.kept(Build), benchmarks)),
+            failed_benchmarks=tuple(each for each in benchmarks if each.reason),
+            failed_loads=tuple(sorted(loads, key=lambda load: -(load.ended_at or now))),
+            server_starts=history.kept(ServerStart),
+            server_crashes=history.kept(ServerCrash),
             errors=history.errors(),
+            kept=history.limit,
         )
+        return replace(report, metrics=self._store.view(self._derived_series(report)))
 
     def dump(self) -> PipelineState:
         """It shares its parts with the pipeline: encode it before the next call."""
@@ -201,9 +217,19 @@ class Pipeline:
             for writer, stream in saved.streams.items():
                 self._streams.open(source.origin, writer, stream)
         self._store.restore(state.store, saved_by)
-        self._history.restore(state.history)
+        self._history.restore(state.history, saved_by)
         self._readiness.restore(state.readiness)
         self._move_readiness()
+
+    def _derived_series(self, report: Report) -> derived.Families:
+        families = derived.of_single_results(self._history)
+        families |= derived.of_open_builds(report.in_progress, report.kept)
+        families |= derived.of_getting_ready((*report.starting, *report.loading), report.kept)
+        if self._evidence_in_metrics:
+            families |= derived.of_evidence(report.failures, report.kept)
+        awake = [sum(s.state.awake for s in streams.values()) for streams in self._streams.by_source.values()]
+        dormant = len(self._sources) - sum(map(bool, awake))
+        return families | {metrics.STREAMS: {((), ("active",)): sum(awake), ((), ("dormant",)): dormant}}
 
     def _clock(self) -> float:
         return self._monotonic() + self._clock_offset
@@ -258,10 +284,16 @@ class Pipeline:
         """A server may say nothing for days, so its readiness must follow it to its new labels."""
         self._readiness.relabel({stream.writer.source: stream.writer.labels for stream in self._streams})
 
-    def _settled(self, result: Result) -> None:
-        self._history.add(result, self._streams.now)
-        if self._on_result:
-            self._on_result(result)
+    def _settled(self, result: Result | Error) -> None:
+        if isinstance(result, Error):
+            is_new_failure = self._history.add_error(result)
+        else:
+            is_new_failure = result.reason is not None
+            self._history.add(result, self._streams.now)
+            if self._on_result:
+                self._on_result(result)
+        if is_new_failure and self._on_failure:
+            self._on_failure(result)
 
     def _end(self, key: str, now: float, ending: Ending | None) -> None:
         source = self._sources.get(key)

@@ -5,7 +5,6 @@ from operator import attrgetter
 from typing import Any
 
 from trtexporter.metrics.store import Store, without_pod
-from trtexporter.pipeline.history import History
 from trtexporter.pipeline.readiness import Readiness
 from trtexporter.records.metric import Feed, Metric
 from trtexporter.records.results import UNKNOWN, Conclusion, Error, Observation, Result
@@ -39,14 +38,12 @@ class Recorder:
         self,
         store: Store,
         feeds: Feeds,
-        history: History,
         readiness: Readiness,
         labels: Labels,
-        on_result: Callable[[Result], None],
+        on_result: Callable[[Result | Error], None],
     ) -> None:
         self._store = store
         self._feeds = feeds
-        self._history = history
         self._readiness = readiness
         self._on_result = on_result
         self._gauges = labels
@@ -63,10 +60,7 @@ class Recorder:
                 # Those with the newest come last, so that it has the last word on a gauge.
                 alike[key] = results = alike.pop(key, [])
                 results.append(each)
-                if isinstance(each, Error):
-                    self._history.add_error(each)
-                else:
-                    self._on_result(each)
+                self._on_result(each)
             elif isinstance(each, Observation):
                 self._observation(each)
             else:

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from trtexporter.decode.safe_text import plain, safe
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
-from trtexporter.pipeline.history import History
 from trtexporter.pipeline.readiness import Readiness
 from trtexporter.pipeline.recorder import Feeds, Recorder
 from trtexporter.pipeline.stream import Stream, StreamState
-from trtexporter.records.results import Result
+from trtexporter.records.results import Error, Result
 from trtexporter.records.sources import Origin, Writer, as_labels
 from trtexporter.tracking.tracker import Tracker
 
@@ -18,12 +17,7 @@ MAX_STREAMS = 5_000
 
 class Streams:
     def __init__(
-        self,
-        store: Store,
-        history: History,
-        readiness: Readiness,
-        host: str,
-        on_result: Callable[[Result], None],
+        self, store: Store, readiness: Readiness, host: str, on_result: Callable[[Result | Error], None]
     ) -> None:
         self.by_source: dict[str, dict[str, Stream]] = {}
         """By the source's key, then by writer; a file with one writer has only the empty name."""
@@ -32,7 +26,6 @@ class Streams:
         self._count = 0
         self._store = store
         self._feeds = Feeds(catalogue.ALL)
-        self._history = history
         self._readiness = readiness
         self._host = host
         self._on_result = on_result
@@ -56,9 +49,7 @@ class Streams:
         # A pod's or a sender's stream is the same whichever machine reads it.
         seed = name if labels.keys() & {"pod", "host"} else f"{self._host} {name}"
         tracker = Tracker(Writer(name, labels, origin.model and safe(origin.model), seed), state.tracker)
-        recorder = Recorder(
-            self._store, self._feeds, self._history, self._readiness, as_labels(labels), self._on_result
-        )
+        recorder = Recorder(self._store, self._feeds, self._readiness, as_labels(labels), self._on_result)
         stream = self.by_source.setdefault(origin.key, {})[writer] = Stream(state, tracker, recorder)
         self._count += 1
         for alias in state.aliases:

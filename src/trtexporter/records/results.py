@@ -67,6 +67,8 @@ class Build(Record, frozen=True, kw_only=True):
     figures: dict[str, float] = {}
     """Those that have no field of their own."""
 
+    kind: ClassVar[str] = "build"
+
     @property
     def phase_seconds(self) -> dict[str, float]:
         return _seconds_by_name(self.phases)
@@ -104,6 +106,8 @@ class Benchmark(Record, frozen=True, kw_only=True):
     ended_at: float | None = None
     gpu_model: str | None = None
 
+    kind: ClassVar[str] = "benchmark"
+
 
 class EngineLoad(Record, frozen=True, kw_only=True):
     """One attempt to deserialize an engine."""
@@ -114,6 +118,10 @@ class EngineLoad(Record, frozen=True, kw_only=True):
     evidence: str | None = None
     advice: str | None = None
     ended_at: float | None = None
+    build_id: str | None = None
+    """For a failure, that of the build in the same run."""
+
+    kind: ClassVar[str] = "engine_load"
 
 
 class ModelLoad(Record, frozen=True, kw_only=True):
@@ -127,6 +135,8 @@ class ModelLoad(Record, frozen=True, kw_only=True):
     advice: str | None = None
     started_at: float | None = None
     ended_at: float | None = None
+
+    kind: ClassVar[str] = "model_load"
 
 
 class ModelState(Record, frozen=True, kw_only=True):
@@ -161,6 +171,7 @@ class ServerStart(Record, frozen=True, kw_only=True):
     started_at: float | None = None
     ended_at: float | None = None
 
+    kind: ClassVar[str] = "start"
     stage: ClassVar[str] = "start"
 
     @property
@@ -176,6 +187,7 @@ class ServerCrash(Record, frozen=True, kw_only=True):
     advice: str | None = None
     ended_at: float | None = None
 
+    kind: ClassVar[str] = "crash"
     stage: ClassVar[str] = "serving"
     outcome: ClassVar[Outcome] = "failed"
 
@@ -224,6 +236,8 @@ class Observation(Struct, frozen=True):
 
 
 Result = Build | Benchmark | EngineLoad | ModelLoad | ServerStart | ServerCrash
+Failure = Result | Error
+"""One that has a reason."""
 Conclusion = Result | Error | ModelState | ModelGone | ServerStates | Observation
 
 

@@ -52,6 +52,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     bearer_token_file: str | None = None
     evidence: bool = True
     public_evidence: bool = False
+    evidence_in_metrics: bool = False
     pushgateway: str | None = None
     pushgateway_job: str = "trtexporter"
     textfile: str | None = None

@@ -2,12 +2,22 @@
 
 import logging
 import sys
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
 
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
+from trtexporter.system.descriptors import write_all
 
-def configure_logging(level: str = "info") -> None:
+FAILURES = "trtexporter.failures"
+"""The logger for what fails in the logs that we read."""
+MAX_WAITING_LINES = 2048
+_FLUSH_SECONDS = 2
+
+
+def configure_logging(level: str = "info", *, failures: bool = True) -> None:
     """Send our records and libraries' warnings to stderr in one format, a line each."""
     renderer: Processor = structlog.processors.JSONRenderer()
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
@@ -19,21 +29,63 @@ def configure_logging(level: str = "info") -> None:
         structlog.processors.format_exc_info,
         _mark_as_ours,
     ]
-    handler = logging.StreamHandler()
-    handler.setFormatter(structlog.stdlib.ProcessorFormatter(renderer, foreign_pre_chain=shared))
-    # A full or closed stderr is no reason to print tracebacks to it.
-    logging.raiseExceptions = False
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    ours = logging.getLogger("trtexporter")
-    ours.setLevel(level.upper())
+    _STDERR.setFormatter(structlog.stdlib.ProcessorFormatter(renderer, foreign_pre_chain=shared))
+    logging.basicConfig(handlers=[_STDERR], level=logging.WARNING, force=True)
+    logging.getLogger("trtexporter").setLevel(level.upper())
+    logging.getLogger(FAILURES).disabled = not failures
     structlog.configure(
         processors=[*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: ours,
+        logger_factory=lambda name="trtexporter": logging.getLogger(name),
     )
 
 
+def is_backed_up() -> bool:
+    """Whether stderr is so far behind that the next line would be lost."""
+    return _STDERR.waiting.qsize() >= MAX_WAITING_LINES
+
+
+def flush_log() -> None:
+    """For an exit that skips the interpreter's own."""
+    _STDERR.flush()
+
+
 def _mark_as_ours(_logger: WrappedLogger, _method: str, event: EventDict) -> EventDict:
-    """Tag the record so that the pipeline skips it, since a DaemonSet reads its own log."""
-    event["logger"] = "trtexporter"
-    return event
+    """Tag the record so that the pipeline skips it. The tag comes first, before any text that it quotes."""
+    return {"logger": "trtexporter", "event": event.get("event"), **event}
+
+
+class _Stderr(logging.Handler):
+    """Writes from a thread, so that a reader that stalls holds up nothing but the log."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.waiting: SimpleQueue[bytes | threading.Event] = SimpleQueue()
+        self._thread = threading.Thread(target=self._write, name="log", daemon=True)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # Not started sooner, since `run` must block its signals before any thread begins.
+        if self._thread.ident is None:
+            self._thread.start()
+        if not is_backed_up():
+            self.waiting.put(f"{self.format(record)}\n".encode(errors="backslashreplace"))
+
+    def flush(self) -> None:
+        if self._thread.is_alive():
+            written = threading.Event()
+            self.waiting.put(written)
+            written.wait(_FLUSH_SECONDS)
+
+    def _write(self) -> None:
+        while True:
+            # All at once: after each write, a busy interpreter keeps this thread waiting for 5 ms.
+            batch = [self.waiting.get() for _ in range(self.waiting.qsize() or 1)]
+            # A full or closed stderr leaves nowhere to complain.
+            with suppress(OSError):
+                write_all(2, b"".join(each for each in batch if isinstance(each, bytes)))
+            for each in batch:
+                if isinstance(each, threading.Event):
+                    each.set()
+
+
+_STDERR = _Stderr()

@@ -80,7 +80,7 @@ class Conclusions:
         if attempt.kind == "build":
             self._records.append(self.build(process, attempt, outcome))
         elif attempt.kind == "engine_load":
-            self._records.append(self._engine_load(attempt, outcome))
+            self._records.append(self._engine_load(process, attempt, outcome))
         elif attempt.kind == "fallback":
             tool, model = attempt.producer.name, attempt.names.get("model")
             self._error(
@@ -127,7 +127,7 @@ class Conclusions:
     def build(self, process: Process, attempt: Attempt, outcome: Outcome) -> Build:
         running, end, device = outcome == "in_progress", attempt.end or attempt.latest, process.device
         seconds, timed_by = _duration(attempt) if outcome in ("succeeded", "failed") else (None, None)
-        cause = _cause_of(attempt, outcome)
+        cause = _error_so_far(attempt) if running else _cause_of(attempt, outcome)
         if cause and cause.reason_in_build:
             cause = structs.replace(cause, reason=cause.reason_in_build)
         scope: Literal["device", "managed"] = "device" if "device" in attempt.memory else "managed"
@@ -153,19 +153,20 @@ class Conclusions:
             **figures,
         )
 
-    def _engine_load(self, attempt: Attempt, outcome: Outcome) -> results.EngineLoad:
+    def _engine_load(self, process: Process, attempt: Attempt, outcome: Outcome) -> results.EngineLoad:
         cause = attempt.cause if outcome == "failed" else None
         model = self._model(attempt.key or attempt.names.get("model"))
+        built = _built_by(process) if cause and process.tasks else None
         return results.EngineLoad(
             **self._fields(attempt.producer.name, model, cause),
             outcome="failed" if cause else "succeeded",
             seconds=attempt.seconds.get("wrapper"),
             ended_at=(attempt.end or attempt.latest)[0],
+            build_id=self._identify(built) if built else None,
         )
 
     def _benchmark(self, process: Process, attempt: Attempt, outcome: Outcome) -> results.Benchmark:
-        builds = process.of("build")
-        named = builds[-1] if builds and builds[-1].last_digest else attempt
+        named = _built_by(process) or attempt
         model = attempt.key or self._model(named.names.get("model"))
         fields = self._fields(attempt.producer.name, model, _cause_of(attempt, outcome))
         fields |= {"outcome": outcome, "ended_at": (attempt.end or attempt.latest)[0]}
@@ -173,7 +174,7 @@ class Conclusions:
         return results.Benchmark(
             **fields,
             build_id=self._identify(named),
-            precision=named.names.get("precision", UNKNOWN) if builds else UNKNOWN,
+            precision=named.names.get("precision", UNKNOWN) if process.of("build") else UNKNOWN,
             # Old versions print 0 for networks with an explicit batch.
             throughput_qps=figures.get("throughput_qps") or None,
             latency_seconds=figures.get("latency_seconds", {}),
@@ -211,8 +212,19 @@ class Conclusions:
         return blake2b(text.encode(), digest_size=6).hexdigest()
 
 
+def _built_by(process: Process) -> Attempt | None:
+    builds = process.of("build")
+    return builds[-1] if builds and builds[-1].last_digest else None
+
+
 def _cause_of(attempt: Attempt, outcome: Outcome) -> Cause | None:
     return (attempt.cause or _UNEXPLAINED) if outcome == "failed" else None
+
+
+def _error_so_far(attempt: Attempt) -> Cause | None:
+    """A tool may stop after an error without another word, and leave its build open."""
+    cause = attempt.cause
+    return cause if cause and cause.weight != Weight.WARNING and attempt.state != "produced" else None
 
 
 def _duration(attempt: Attempt) -> tuple[float | None, Literal["reported", "timestamps"] | None]:

@@ -157,6 +157,7 @@ TRANSITIONS = {
 UNDECIDED: frozenset[State] = frozenset({"running", "erred", "produced"})
 OPEN: frozenset[State] = UNDECIDED | {"aborted"}
 HAS_RESULT: frozenset[State] = frozenset({"between_passes", "succeeded", "counted_success"})
+SETTLING: frozenset[State] = frozenset({"aborted", "between_passes", "succeeded", "revoked", "failed"})
 FAILING = frozenset({"aborted", "revoked", "failed", "counted_failure"})
 COUNTED: dict[State, Literal["succeeded", "failed", "unfinished"]] = {
     "counted_success": "succeeded",

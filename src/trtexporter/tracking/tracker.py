@@ -14,7 +14,7 @@ from trtexporter.tracking.readiness import NO_VERSION
 from trtexporter.tracking.routing import Routing
 from trtexporter.tracking.runs import Runs
 from trtexporter.tracking.state import TrackerState
-from trtexporter.tracking.states import COUNTED, OPEN, UNDECIDED
+from trtexporter.tracking.states import COUNTED, OPEN, SETTLING, UNDECIDED
 
 SILENT_SECONDS = 6 * 3600
 """A stream that is silent for this long has died in mid-build. The stuck-build alert fires well before."""
@@ -69,6 +69,15 @@ class Tracker:
             if process.status != "silent" or self.state.runs_in_parallel
             for build in process.of("build")
             if build.state in UNDECIDED
+        ]
+
+    def settling(self) -> list[Build]:
+        """Those that have a result, with the outcome that they will count as unless a line changes it."""
+        return [
+            self.conclusions.build(process, build, COUNTED[build.after("timed_out")])
+            for process in self.state.processes
+            for build in process.of("build")
+            if build.state in SETTLING
         ]
 
     def getting_ready(self) -> list[ServerStart | ModelLoad]:

@@ -26,7 +26,7 @@ class GlobHealth:
     active: int = 0
     unreadable: int = 0
     behind_bytes: int = 0
-    problem: str | None = None
+    problems: list[str] = field(default_factory=list)
 
 
 @dataclass

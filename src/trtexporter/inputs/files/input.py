@@ -26,6 +26,7 @@ from trtexporter.system.worker import Worker
 _POLL_SECONDS = 0.45
 _SLOW_POLL_SECONDS = 0.65
 _MANY_FILES = 200
+_PROBLEMS_NAMED = 20
 _HUNG_SECONDS = 30
 MAX_FIFOS = 256
 
@@ -104,7 +105,7 @@ class FileInput(Input):
         for glob, health in self._health.items():
             fifo_problems = self._fifo_problems.get(glob, [])
             unreadable = max(health.matched, 1) if hung else health.unreadable + len(fifo_problems)
-            problem = health.problem or next(iter(fifo_problems), None)
+            problems = ["A file system does not answer"] if hung else health.problems + fifo_problems
             yield InputHealth(
                 name=glob.name,
                 kind="file",
@@ -112,7 +113,8 @@ class FileInput(Input):
                 behind_bytes=health.behind_bytes,
                 last_read_at=self._counters[glob].last_read_at,
                 files={"matched": health.matched, "active": health.active, "unreadable": unreadable},
-                problem="A file system does not answer" if hung else problem,
+                problem=next(iter(problems), None),
+                more_problems=tuple(problems[1:_PROBLEMS_NAMED]),
             )
 
     def is_behind(self, key: str) -> bool:

@@ -194,12 +194,12 @@ class Reader:
                 each.behind_bytes += followed.unread_bytes
                 each.unreadable += bool(followed.problem)
                 if problem := followed.problem or followed.reclaim_problem:
-                    each.problem = f"{followed.origin.key}: {problem}"
+                    each.problems.append(f"{followed.origin.key}: {problem}")
         for match in self._found.files:
             health[match.glob].matched += match.path not in self._paths.by_path
         for glob in self._found.fifos.values():
             health[glob].matched += 1
         for path, (glob, cause) in self._problems.items():
             health[glob].unreadable += 1
-            health[glob].problem = f"{printable(path)}: {cause}"
+            health[glob].problems.append(f"{printable(path)}: {cause}")
         return health

@@ -11,9 +11,11 @@ from trtexporter.metrics import catalogue
 from trtexporter.records.reasons import REASONS, Reason
 from trtexporter.records.report import InputHealth, Report
 from trtexporter.records.results import (
+    Benchmark,
     Build,
     EngineLoad,
     Error,
+    Failure,
     ModelLoad,
     ModelState,
     ServerCrash,
@@ -21,8 +23,7 @@ from trtexporter.records.results import (
     ServerState,
 )
 
-_Ended = Build | EngineLoad | ModelLoad | ServerStart | ServerCrash | Error
-R = TypeVar("R", bound=_Ended | ModelState)
+R = TypeVar("R", bound=Failure | ModelState)
 
 Evidence = Literal["shown", "withheld", "off"]
 """Whether log lines are shown to this client, kept from it, or not kept at all."""
@@ -35,12 +36,18 @@ class Status(Struct, frozen=True, kw_only=True):
     ready: bool
     evidence: Evidence
     totals: dict[str, int]
+    kept: int
     in_progress: list[Build]
+    settling: list[Build]
     builds: list[Build]
+    failed_benchmarks: list[Benchmark]
     failed_loads: list[EngineLoad | ModelLoad]
+    loading: list[ModelLoad]
     models: list[ModelState]
     servers: list[ServerState]
-    server_failures: list[ServerStart | ServerCrash]
+    starting: list[ServerStart]
+    server_starts: list[ServerStart]
+    server_crashes: list[ServerCrash]
     errors: list[Error]
     inputs: list[InputHealth]
     pushes: dict[str, bool | None]
@@ -54,10 +61,6 @@ def status_of(
     def shown(records: Iterable[R]) -> list[R]:
         return [each if evidence == "shown" else structs.replace(each, evidence=None) for each in records]
 
-    def age(record: _Ended) -> float:
-        """Seconds since it ended. Sorting needs it, since a backlog is read file by file, not by time."""
-        return now - (record.ended_at or now)
-
     no_builds = {"succeeded": 0, "failed": 0, "unfinished": 0}
     return Status(
         version=__version__,
@@ -66,15 +69,26 @@ def status_of(
         ready=ready,
         evidence=evidence,
         totals=no_builds | report.metrics.sum_by(catalogue.BUILDS, "outcome"),
+        kept=report.kept,
         in_progress=shown(report.in_progress),
-        builds=shown(sorted(report.builds, key=age)),
-        failed_loads=shown(sorted(report.failed_loads, key=age)),
+        settling=shown(report.settling),
+        builds=shown(report.builds),
+        failed_benchmarks=shown(report.failed_benchmarks),
+        failed_loads=shown(report.failed_loads),
+        loading=shown(report.loading),
         models=shown(report.models),
         servers=list(report.servers),
-        server_failures=shown(sorted(report.server_failures, key=age)),
-        errors=shown(sorted(report.errors, key=age)),
-        inputs=[structs.replace(each, problem=each.problem and safe(each.problem)) for each in report.inputs],
+        starting=shown(report.starting),
+        server_starts=shown(report.server_starts),
+        server_crashes=shown(report.server_crashes),
+        errors=shown(sorted(report.errors, key=lambda error: -error.ended_at)),
+        inputs=list(map(_with_safe_text, report.inputs)),
         pushes=pushes,
         dropped=report.metrics.sum_by(catalogue.DROPPED, "reason"),
         reasons={reason: explanation._asdict() for reason, explanation in REASONS.items()},
     )
+
+
+def _with_safe_text(health: InputHealth) -> InputHealth:
+    more = tuple(map(safe, health.more_problems))
+    return structs.replace(health, problem=health.problem and safe(health.problem), more_problems=more)

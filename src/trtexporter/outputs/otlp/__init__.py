@@ -1,1 +1,1 @@
-"""Metrics and spans over OTLP. The SDK is large, so only `environment` is imported unless it is needed."""
+"""Metrics, spans and logs over OTLP. The SDK is large, so only `environment` is imported by default."""

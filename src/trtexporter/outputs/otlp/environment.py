@@ -6,12 +6,13 @@ from typing import Literal
 from trtexporter.outputs.push.urls import check_url
 from trtexporter.records.errors import SetupError
 
-Signal = Literal["METRICS", "TRACES"]
+Signal = Literal["METRICS", "TRACES", "LOGS"]
 
 
 def is_wanted(signal: Signal) -> bool:
     """Whether to send this signal. Only an endpoint turns it on: nothing goes to a default address."""
-    exporters = (_value(f"OTEL_{signal}_EXPORTER") or "otlp").replace(",", " ").split()
+    default = "none" if signal == "LOGS" else "otlp"
+    exporters = (_value(f"OTEL_{signal}_EXPORTER") or default).replace(",", " ").split()
     enabled = "otlp" in exporters and _value("OTEL_SDK_DISABLED") != "true"
     return enabled and bool(_value(_variable(signal, "ENDPOINT")))
 

@@ -17,6 +17,7 @@ from typing import Any
 import requests
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceResponse
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
@@ -25,9 +26,17 @@ from trtexporter.outputs.otlp.environment import Signal
 from trtexporter.outputs.push.pusher import PushError, UnavailableError, refuse_a_web_page
 from trtexporter.records.errors import SetupError
 
-_CLASSES = {"METRICS": "metric_exporter.OTLPMetricExporter", "TRACES": "trace_exporter.OTLPSpanExporter"}
-_ANSWERS: dict[Signal, Any] = {"METRICS": ExportMetricsServiceResponse, "TRACES": ExportTraceServiceResponse}
-_REJECTED = {"METRICS": "rejected_data_points", "TRACES": "rejected_spans"}
+_CLASSES = {
+    "METRICS": "metric_exporter.OTLPMetricExporter",
+    "TRACES": "trace_exporter.OTLPSpanExporter",
+    "LOGS": "log_exporter.OTLPLogExporter",
+}
+_ANSWERS: dict[Signal, Any] = {
+    "METRICS": ExportMetricsServiceResponse,
+    "TRACES": ExportTraceServiceResponse,
+    "LOGS": ExportLogsServiceResponse,
+}
+_REJECTED = {"METRICS": "rejected_data_points", "TRACES": "rejected_spans", "LOGS": "rejected_log_records"}
 # The answers after which the specification has a client try again.
 _RETRY_STATUSES = (429, 502, 503, 504)
 _RETRY_CODES = ("CANCELLED", "DEADLINE_EXCEEDED", "ABORTED", "OUT_OF_RANGE", "UNAVAILABLE", "DATA_LOSS")

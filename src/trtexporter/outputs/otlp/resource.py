@@ -1,4 +1,4 @@
-"""The OpenTelemetry resource that identifies this process in both metrics and spans."""
+"""The OpenTelemetry resource that identifies this process in every signal."""
 
 from opentelemetry.sdk.resources import OTELResourceDetector, Resource
 

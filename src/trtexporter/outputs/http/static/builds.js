@@ -1,54 +1,48 @@
 // Builds in progress, and the table of recent ones.
 
+import { choose, chosen, searchedText } from "./address.js";
 import { html, mark } from "./dom.js";
 import { bytes, clock, dateTime, dotted, duration, mib, place, qps, words } from "./format.js";
+import { cause, MARKS, title, where } from "./parts.js";
 import { plot, sparkline } from "./plot.js";
 
-const MARKS = { succeeded: "good", failed: "bad", unfinished: "idle" };
-const expanded = new Set();
+const ERRED = "It has logged an error, and no result since. Its tool may have stopped.";
 
-export const modelName = ({ model }) =>
-  model === "unknown" ? html("span.name.muted", "unnamed model") : html("span.name", { title: model }, model);
+export const runningPanel = {
+  describe: (build) => ({ texts: searchedText(build), model: build.model, isBad: Boolean(build.reason) }),
+  draw(build, { reasons }) {
+    const phase = build.phases.at(-1);
+    const inPhase = phase && clock("elapsed", phase.started_at);
+    return html(
+      "article.running",
+      build.reason ? mark("warn", "In progress, with an error") : mark("busy", "In progress"),
+      html(
+        "div",
+        title(build),
+        where(build.tool, place(build)),
+        where(build.gpu_model),
+        html("p.elapsed", clock("elapsed", build.started_at)),
+        html("p.phase", words(phase?.name ?? "starting"), inPhase && html("span.muted", " for ", inPhase)),
+      ),
+      html("div.live-plot"),
+      build.reason && html("div.erred", html("p.problem", ERRED), cause(build, reasons)),
+    );
+  },
+};
 
-/** A browser would break the line after a flag's dashes. */
-const withWholeFlags = (text) =>
-  text.split(/(--[\w=:-]+)/).map((part, index) => (index % 2 ? html("code", part) : part));
-
-/** Why a build or load failed, the line that shows it, and what to try. */
-export function cause({ reason, evidence, advice }, reasons) {
-  if (!reason) return null;
-  const { meaning, advice: general } = reasons[reason];
-  return html(
-    "div.cause",
-    html("p", html("strong", reason), " ", meaning),
-    evidence ? html("samp", evidence) : null,
-    html("p.advice", html("b", "Try: "), withWholeFlags(advice ?? general)),
-  );
-}
-
-function identity(build) {
-  const where = dotted(build.tool, place(build));
-  return [
-    html("span.title", modelName(build), build.precision !== "unknown" && html("span.tag", build.precision)),
-    html("span.where", { title: where }, where),
-  ];
-}
-
-export function runningBuild(build) {
-  const phase = build.phases.at(-1);
-  const inPhase = phase && clock("elapsed", phase.started_at);
-  return html(
-    "article.running",
-    mark("busy", "In progress"),
-    html(
-      "div",
-      identity(build),
-      html("span.where", dotted(build.gpu_model)),
-      html("p.elapsed", clock("elapsed", build.started_at)),
-      html("p.phase", words(phase?.name ?? "starting"), inPhase && html("span.muted", " for ", inPhase)),
-    ),
-    html("div.live-plot"),
-  );
+/** Newest first. `afterwards` is what failed in the same run once it had its engine. */
+export function buildsOf({ settling, builds, failed_benchmarks, failed_loads }, open) {
+  const failures = new Map([
+    ...failed_loads.map((load) => [load.build_id, { ...load, what: "its engine did not load" }]),
+    ...failed_benchmarks.map((benchmark) => [benchmark.build_id, { ...benchmark, what: "its benchmark failed" }]),
+  ]);
+  const row = (build) => ({
+    ...build,
+    afterwards: build.outcome === "succeeded" ? failures.get(build.build_id) : undefined,
+    isOpen: open.includes(build.build_id),
+  });
+  const uncounted = settling.map((build) => ({ ...build, isSettling: true }));
+  return [...uncounted, ...builds].map(row).sort((a, b) => b.ended_at - a.ended_at);
 }
 
 function facts(build) {
@@ -82,43 +76,47 @@ function timeOpen({ started_at, ended_at }) {
   return html("span.muted", { title: "From its first line to its last" }, duration(ended_at - started_at));
 }
 
-export function recentBuild(build, reasons) {
-  const below = (kind, ...content) => html(`tr.${kind}`, html("td", { colspan: 7 }, ...content));
-  const figure = (column, value) => html(`td.${column}`, value ?? html("span.none", "–"));
-  const button = html("button", { type: "button" }, mark(MARKS[build.outcome], words(build.outcome)));
-  button.append(html("span", identity(build)));
-  const details = below("details");
+const idOf = (build) => `build-${build.build_id}`;
 
-  function expand(open) {
-    expanded[open ? "add" : "delete"](build.build_id);
-    button.setAttribute("aria-expanded", open);
-    details.hidden = !open;
-    details.firstChild.replaceChildren(...(open ? [plot(build), facts(build)] : []));
-  }
-  expand(expanded.has(build.build_id));
-
-  return html(
-    `tbody.${build.outcome}`,
-    { id: `build-${build.build_id}` },
-    html(
-      "tr.summary",
-      { onclick: () => expand(details.hidden) },
-      html("th", { scope: "row" }, button),
-      figure("duration", duration(build.seconds) ?? timeOpen(build)),
-      figure("spark", sparkline(build)),
-      figure("peak", mib(build.peak_gpu_mib)),
-      figure("engine", bytes(build.engine_bytes)),
-      figure("throughput", qps(build.throughput_qps)),
-      figure("ended", clock("ago", build.ended_at)),
-    ),
-    build.reason && below("why", cause(build, reasons)),
-    details,
-  );
+function toggle(id) {
+  const { open } = chosen();
+  choose({ open: open.includes(id) ? open.filter((each) => each !== id) : [...open, id] });
 }
 
-export function matches(build, search) {
-  const { model, tool, precision, outcome, reason, evidence, source, gpu_model, build_id, labels } = build;
-  const fields = [model, tool, precision, outcome, reason, evidence, source, gpu_model, build_id];
-  const text = [...fields, ...Object.values(labels)].join(" ").toLowerCase();
-  return search.toLowerCase().split(/\s+/).every((word) => text.includes(word));
-}
+export const buildPanel = {
+  idOf,
+  describe: (build) => ({
+    texts: [searchedText(build), build.afterwards ? searchedText(build.afterwards) : []],
+    model: build.model,
+    isBad: Boolean(build.reason || build.afterwards),
+  }),
+  draw(build, { reasons }) {
+    const { outcome, afterwards, isOpen } = build;
+    const failure = afterwards ?? build;
+    const verdict = afterwards ? `Built, but ${afterwards.what}` : words(outcome);
+    const figure = (column, value) => html(`td.${column}`, value ?? html("span.none", "–"));
+    const opener = { type: "button", "aria-expanded": isOpen, "aria-label": `Details of ${build.model}` };
+    const identity = [
+      title(build),
+      where(build.tool, place(build), build.isSettling && "not counted yet"),
+      failure.reason && html("span.note", afterwards && `${verdict}: `, html("strong.reason", failure.reason)),
+    ];
+    return html(
+      `tbody.${afterwards ? "failed" : outcome}`,
+      { id: idOf(build) },
+      html(
+        "tr.summary",
+        { onclick: () => toggle(build.build_id) },
+        html("th", { scope: "row" }, html("div", mark(afterwards ? "bad" : MARKS[outcome], verdict), html("div", identity))),
+        figure("duration", duration(build.seconds) ?? timeOpen(build)),
+        figure("spark", sparkline(build)),
+        figure("peak", mib(build.peak_gpu_mib)),
+        figure("engine", bytes(build.engine_bytes)),
+        figure("throughput", qps(build.throughput_qps)),
+        figure("ended", clock("ago", build.ended_at)),
+        html("td.opener", html("button", opener)),
+      ),
+      isOpen && html("tr.details", html("td", { colspan: 8 }, cause(failure, reasons), plot(build), facts(build))),
+    );
+  },
+};

@@ -27,6 +27,19 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** A node loses the focus when it moves. One that is drawn anew is found again by its item's id. */
+function rememberFocus(parent) {
+  const focused = document.activeElement;
+  const item = [...parent.children].find((child) => child.contains(focused));
+  if (!item) return () => {};
+  const controls = (node) => [...(node?.querySelectorAll("a, button") ?? [])];
+  const position = controls(item).indexOf(focused);
+  return () => {
+    const same = focused.isConnected ? focused : controls(document.getElementById(item.id))[position];
+    same?.focus({ preventScroll: true });
+  };
+}
+
 const drawn = new WeakMap();
 
 /** Draws only the items that changed, so that a refresh keeps the selection, the focus and what is open. */
@@ -39,14 +52,14 @@ export function drawList(parent, items, draw) {
     fresh.set(key, stale.get(key) ?? draw(item));
     stale.delete(key);
   }
-  const focused = [...stale.values()].find((node) => node.contains(document.activeElement));
+  const restoreFocus = rememberFocus(parent);
   for (const node of stale.values()) node.remove();
   let next = null;
   for (const node of [...fresh.values()].reverse()) {
     if (node.parentNode !== parent || node.nextSibling !== next) parent.insertBefore(node, next);
     next = node;
   }
-  if (focused?.id) document.getElementById(focused.id)?.querySelector("button").focus({ preventScroll: true });
+  restoreFocus();
   drawn.set(parent, fresh);
 }
 

@@ -7,8 +7,8 @@ const threeDigits = (value) => value.toLocaleString("en", { maximumSignificantDi
 const twoPlaces = (value) => String(Math.floor(value)).padStart(2, "0");
 
 export const count = orNull((value) => value.toLocaleString("en"));
-export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-export const words = orNull((name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " "));
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : noun.endsWith("sh") ? "es" : "s"}`;
+export const words = orNull((name) => (name[0].toUpperCase() + name.slice(1)).replaceAll("_", " ").replace("Cuda", "CUDA"));
 export const dotted = (...parts) => parts.filter((part) => part && part !== "unknown").join(" · ");
 export const qps = orNull((value) => `${value < 1000 ? threeDigits(value) : count(Math.round(value))} qps`);
 export const dateTime = orNull((time) => new Date(time * 1000).toLocaleString());
@@ -44,13 +44,15 @@ export function clock(kind, since) {
   return since == null ? null : html("time", { "data-kind": kind, "data-since": since, title: dateTime(since) });
 }
 
-export function tickClocks(now) {
+/** `nows` has the present time for each kind. */
+export function tickClocks(nows) {
   for (const node of document.querySelectorAll("time[data-since]")) {
-    setText(node, CLOCKS[node.dataset.kind](Math.max(0, now - node.dataset.since)));
+    const { kind, since } = node.dataset;
+    setText(node, CLOCKS[kind](Math.max(0, nows[kind] - since)));
   }
 }
 
-/** Where a build or load ran, as briefly as its labels allow. */
+/** Where something ran, as briefly as its labels allow. */
 export function place({ labels, source }) {
   if (labels.pod) return [labels.namespace, labels.pod].filter(Boolean).join("/");
   return labels.host ?? source.split("/").slice(-2).join("/");
