@@ -23,9 +23,9 @@ def main():
             )
         )
         browser = playwright.chromium.launch(executable_path=require("chromium"))
-        page = browser.new_page(viewport={"width": 1360, "height": 874}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1360, "height": 1010}, device_scale_factor=1.5)
         page.goto(f"http://{address}/")
-        for part in ("#running .area", "tbody.failed", "#models .entry"):
+        for part in ("#running .area", "tbody.failed", "#failures .entry"):
             page.wait_for_selector(part)
         page.screenshot(path=PICTURE)
 

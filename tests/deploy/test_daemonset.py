@@ -83,6 +83,7 @@ def test_it_pushes_to_the_nodes_collector_under_the_nodes_name(tmp_path, traces)
             "endpoint": endpoint,
             "intervalSeconds": 1,
             "traces": traces,
+            "logs": traces,
             "headersSecret": {"name": "otlp"},
         }
         pod = node(tmp_path, {"otlp": otlp}, secret)
@@ -95,4 +96,4 @@ def test_it_pushes_to_the_nodes_collector_under_the_nodes_name(tmp_path, traces)
     assert "build_failures_total" in [metric.name for scope in last.scope_metrics for metric in scope.metrics]
     assert attributes(last.resource)["service.instance.id"] == "gpu-node-1"
     assert {headers["x-tenant"] for headers in collector.headers} == {"ml"}
-    assert bool(collector.spans) == traces
+    assert bool(collector.spans) == bool(collector.logs) == traces

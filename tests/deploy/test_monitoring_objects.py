@@ -4,15 +4,25 @@ import json
 import subprocess
 
 import pytest
-import yaml
 
+from tests.support.alerts import by_name, plain_rules
 from tests.support.components import TOOLS, missing
-from tests.support.helm import DEPLOY, EXAMPLES, OPERATOR_KINDS, call, of_kind, only, parse, render
+from tests.support.helm import (
+    DEPLOY,
+    EXAMPLES,
+    OPERATOR_KINDS,
+    RefusedError,
+    call,
+    of_kind,
+    only,
+    parse,
+    render,
+    scrape_job,
+)
 from tests.support.processes import eventually, free_port
 from tests.support.prometheus import prometheus
 
 BOTH_MODES = {"gateway": {"enabled": True}}
-PLAIN_RULES = DEPLOY / "prometheus" / "trtexporter.rules.yaml"
 VALIDATE = """
 import json, sys
 from cloudcoil.models.prometheus_operator import v1
@@ -29,10 +39,6 @@ def refused_fields(objects):
     if not python.exists():
         missing("cloudcoil-models-prometheus-operator")
     return subprocess.check_output([python, "-c", VALIDATE], input=json.dumps(objects), text=True).split()
-
-
-def alerts(spec):
-    return {rule["alert"]: rule for group in spec["groups"] for rule in group["rules"] if "alert" in rule}
 
 
 def selects(selector, labels):
@@ -83,19 +89,8 @@ def test_prometheus_labels_each_target_as_the_alerts_expect(tmp_path):
         "__meta_kubernetes_pod_node_name": "gpu-1",
         "__meta_kubernetes_pod_label_trtexporter_workload": "triton",
     }
-    spelling = {"targetLabel": "target_label", "sourceLabels": "source_labels"}
     address = f"127.0.0.1:{free_port()}"
-    jobs = [
-        {
-            "job_name": f"job-{index}",
-            "static_configs": [{"targets": [address], "labels": discovered}],
-            "relabel_configs": [
-                {spelling.get(key, key): value for key, value in step.items()}
-                for step in monitor["spec"]["podMetricsEndpoints"][0]["relabelings"]
-            ],
-        }
-        for index, monitor in enumerate(of_kind(render(BOTH_MODES), "PodMonitor"))
-    ]
+    jobs = [scrape_job(monitor, address, discovered) for monitor in of_kind(render(BOTH_MODES), "PodMonitor")]
     with prometheus(tmp_path, scrape_configs=jobs) as server:
         targets = eventually(lambda: server.api("targets")["activeTargets"])
     assert {target["labels"].pop("job"): target["labels"] for target in targets} == {
@@ -112,16 +107,61 @@ def test_prometheus_labels_each_target_as_the_alerts_expect(tmp_path):
     }
 
 
-def test_the_rules_are_those_of_the_plain_file():
-    assert only(render(), "PrometheusRule")["spec"] == yaml.safe_load(PLAIN_RULES.read_text())
+def test_the_rules_are_those_of_the_plain_file_but_know_the_exporters_namespace():
+    plain = json.dumps(plain_rules()).replace("--all-namespaces", "--namespace monitoring")
+    assert only(render(), "PrometheusRule")["spec"] == json.loads(plain)
+
+
+def test_thresholds_severities_and_annotations_are_values(tmp_path):
+    changes = {
+        "TensorRTBuildSlower": {
+            "thresholds": {"ratio": 2.25, "earlier": "10"},
+            "severity": "page",
+            "for": "0s",
+        },
+        "TensorRTExporterBehind": {
+            "thresholds": {"bytes": 50_000_000},
+            "annotations": {"owner": "{{ $labels.node }}"},
+            "labels": {"team": "infra"},
+        },
+    }
+    values = {"alerts": changes, "alertAnnotations": {"owner": "ml"}, "alertLabels": {"team": "ml"}}
+    spec = only(render({"prometheusRule": values}), "PrometheusRule")["spec"]
+    tuned, plain = by_name(spec), by_name(plain_rules())
+
+    slower, behind = (tuned.pop(name) for name in changes)
+    assert slower["expr"] == plain["TensorRTBuildSlower"]["expr"].replace("> 1.5", "> 2.25").replace(
+        ">= 3", ">= 10"
+    )
+    assert (slower["labels"], slower["for"]) == ({"severity": "page", "team": "ml"}, "0s")
+    assert float(behind["expr"].rpartition(">")[2]) == 50_000_000
+    assert (behind["annotations"]["owner"], behind["labels"]["team"]) == ("{{ $labels.node }}", "infra")
+    for name, rule in tuned.items():
+        assert (rule["expr"], rule["annotations"]["owner"]) == (plain[name]["expr"], "ml")
+    (tmp_path / "rules.json").write_text(json.dumps(spec))
+    assert "SUCCESS" in call("promtool", "check", "rules", tmp_path / "rules.json")
+
+
+@pytest.mark.parametrize(
+    ("changes", "told"),
+    [
+        ({"BuildSlower": {"severity": "page"}}, "there is no alert BuildSlower"),
+        ({"TensorRTBuildSlower": {"thresholds": {"factor": 2}}}, "no threshold factor; it has .*ratio=1.5"),
+        ({"TensorRTBuildFailed": {"thresholds": {"ratio": 2}}}, "no threshold ratio; it has none"),
+        ({"TensorRTBuildSlower": {"thresholds": {"ratio": "2x"}}}, "thresholds/ratio"),
+    ],
+)
+def test_a_misspelt_change_to_an_alert_is_refused(changes, told):
+    with pytest.raises(RefusedError, match=told):
+        render({"prometheusRule": {"alerts": changes}})
 
 
 def test_alerts_can_be_left_out_and_labelled(tmp_path):
-    first, *others = plain = alerts(yaml.safe_load(PLAIN_RULES.read_text()))
+    first, *others = plain = by_name(plain_rules())
     values = {"prometheusRule": {"disabled": [first], "alertLabels": {"team": "ml"}}}
     spec = only(render(values), "PrometheusRule")["spec"]
 
-    labels = {name: rule["labels"] for name, rule in alerts(spec).items()}
+    labels = {name: rule["labels"] for name, rule in by_name(spec).items()}
     assert labels == {name: plain[name]["labels"] | {"team": "ml"} for name in others}
     (tmp_path / "rules.json").write_text(json.dumps(spec))
     assert "SUCCESS" in call("promtool", "check", "rules", tmp_path / "rules.json")

@@ -1,57 +1,17 @@
 """NVIDIA's CPU build of Triton, followed live by the daemon."""
 
 import json
-import os
 import signal
-import subprocess
 import urllib.error
 import urllib.request
-from contextlib import contextmanager, suppress
 
 import pytest
 
-from tests.support.components import require
-from tests.support.processes import eventually, free_port, running
+from tests.support.processes import eventually, free_port
 from tests.support.serving import serving
+from tests.support.triton import triton, write_model
 
-CONFIG = """backend: "python"
-input [{name: "x", data_type: TYPE_FP32, dims: [1]}]
-output [{name: "y", data_type: TYPE_FP32, dims: [1]}]
-instance_group [{kind: KIND_CPU}]
-"""
-MODEL = """class TritonPythonModel:
-    def initialize(self, args):
-        {}
-
-    def execute(self, requests):
-        raise ZeroDivisionError("an empty batch")
-"""
 STUCK = "print('stuck', flush=True); __import__('threading').Event().wait()"
-
-
-def write_model(repository, name, initialize="pass"):
-    (repository / name / "1").mkdir(parents=True, exist_ok=True)
-    (repository / name / "config.pbtxt").write_text(CONFIG)
-    (repository / name / "1" / "model.py").write_text(MODEL.format(initialize))
-    return repository
-
-
-@contextmanager
-def triton(models, log, *flags, port=None):
-    """Its output is appended to `log`. Its stubs are killed with it, since a stuck one would stay."""
-    local = ("--http-address=127.0.0.1", f"--http-port={port or free_port()}")
-    command = require("tritonserver"), f"--model-repository={models}", *local, *flags
-    log.parent.mkdir(parents=True, exist_ok=True)
-    options = {"stderr": subprocess.STDOUT, "start_new_session": True}
-    with (
-        log.open("a") as output,
-        running(*command, "--allow-grpc=false", "--allow-metrics=false", stdout=output, **options) as process,
-    ):
-        try:
-            yield process
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
 
 
 def post(port, path, body=b""):

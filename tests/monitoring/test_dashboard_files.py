@@ -66,6 +66,12 @@ def test_variables_and_link_targets_exist(name):
     assert set(re.findall(r'"/d/([\w-]+)', text)) <= {other["uid"] for other in dashboards().values()}
 
 
+@pytest.mark.parametrize("name", dashboards())
+def test_it_opens_on_grafanas_default_data_source(name):
+    (variable,) = (each for each in dashboards()[name]["templating"]["list"] if each["type"] == "datasource")
+    assert variable["current"]["value"] == "default"
+
+
 def test_the_overview_leads_to_every_other_dashboard():
     boards = dashboards()
     linked = set(re.findall(r'"/d/([\w-]+)', json.dumps(boards.pop("overview"))))

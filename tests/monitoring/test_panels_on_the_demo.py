@@ -57,7 +57,7 @@ def test_every_query_returns_data(server, title):
     if "maxDataPoints" not in panel and panel["type"] == "timeseries":
         viewer.seconds = 600
     for target in panel["targets"]:
-        eventually(lambda target=target: viewer.ask(panel, target), timeout=30)
+        eventually(lambda target=target: viewer.has_data(panel, target), timeout=30)
 
 
 def test_every_column_of_every_table_gets_its_label(server):
@@ -69,8 +69,8 @@ def test_every_column_of_every_table_gets_its_label(server):
             labels = {name for name in wanted if not name.startswith("Value")}
             if lacking := labels - {name for row in rows for name in row["metric"]}:
                 absent[title] = lacking
-    # The chart's PodMonitor adds `node`.
-    assert absent == {"health/Exporters": {"node"}}
+    # Syslog gives `host`, and `evidence` takes a flag.
+    assert set().union(*absent.values()) == {"host", "evidence"}
 
 
 @pytest.mark.parametrize("namespace", [None, "vision"])
@@ -85,7 +85,7 @@ def test_counts_equal_what_the_demo_did(server, folder, namespace):
             "failed": [
                 viewer.number("overview/Failed builds"),
                 viewer.number("builds/Failed"),
-                sum(count for _, count in viewer.rows("overview/What failed", "B")),
+                sum(row["kind"] == "build" for row, _ in viewer.rows("overview/What failed")),
             ],
             "unfinished": viewer.number("builds/Unfinished"),
         }
@@ -101,6 +101,13 @@ def test_counts_equal_what_the_demo_did(server, folder, namespace):
         return {"by cause": builds, "all": [builds.total()] * 3, "failed": [failed] * 3, "unfinished": 0}
 
     agree(shown, truth)
+
+
+def test_one_table_has_every_kind_of_failure_with_its_pod(server):
+    rows = [row for row, _ in Viewer(server).rows("overview/What failed")]
+    kinds = {"build", "benchmark", "engine_load", "model_load", "start", "crash", "runtime", "fallback"}
+    assert {row["kind"] for row in rows} == kinds
+    assert all(re.search(r"-\w{5}$", row["writer"]) for row in rows)
 
 
 def test_a_shorter_time_range_leaves_out_the_earlier_builds(server):
@@ -119,7 +126,7 @@ def test_starts_and_crashes_equal_what_the_demo_did(server, folder):
             "starts": Counter(row.get("reason") for row, _ in viewer.rows("serving/Recent starts")),
             "failed": viewer.number("serving/Failed starts"),
             "crashes": viewer.number("serving/Crashes"),
-            "causes": {(row["stage"], row["reason"]) for row, _ in viewer.rows("serving/Server failures")},
+            "causes": {(row["kind"], row["reason"]) for row, _ in viewer.rows("serving/Server failures")},
         }
 
     def truth():
@@ -129,7 +136,9 @@ def test_starts_and_crashes_equal_what_the_demo_did(server, folder):
             "starts": starts,
             "failed": starts.total() - starts[None],
             "crashes": len(events) - starts.total(),
-            "causes": {(event.stage, event.reason) for event in events if event.reason},
+            "causes": {
+                (event.stage.replace("serving", "crash"), event.reason) for event in events if event.reason
+            },
         }
 
     agree(shown, truth)
@@ -192,6 +201,8 @@ def test_the_alerts_name_the_demos_troubles(server):
     }
     expected = {
         ("BuildFailed", "sam_vit_h"),
+        ("BenchmarkFailed", "pointpillars"),
+        ("RuntimeErrors", "pointpillars"),
         ("EngineLoadFailed", "yolov8x"),
         ("ModelLoadFailed", "yolov8x"),
         ("ModelNotReady", "yolov8x"),

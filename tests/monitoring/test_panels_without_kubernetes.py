@@ -30,7 +30,7 @@ def site(tmp_path_factory):
 
 def test_failures_name_the_sender_or_the_exporter(site):
     server, address = site
-    failures = {(row["where"], row["model"]) for row, _ in Viewer(server).rows("overview/What failed")}
+    failures = {(row["writer"], row["model"]) for row, _ in Viewer(server).rows("overview/What failed")}
     assert failures == {(address, "bert"), ("orin-3", "yolo")}
 
 
@@ -61,5 +61,5 @@ def test_panels_show_the_lone_machines_builds(site, title):
 def test_no_query_fails_for_want_of_a_label_and_the_neighbours_panels_stay_empty(site):
     for title, panel in all_panels().items():
         for target in panel["targets"]:
-            rows = Viewer(site[0], 600).ask(panel, target)
+            rows = Viewer(site[0], 600).has_data(panel, target)
             assert not (rows and ("nv_inference" in target["expr"] or "DCGM" in target["expr"])), title

@@ -103,7 +103,7 @@ def board(
         .time(f"now-{since}", "now")
         .refresh("1m")
         .tooltip(model.DashboardCursorSync.CROSSHAIR)
-        .variables([dashboard.DatasourceVariable("datasource").label("Data source").type("prometheus")])
+        .variables([_datasource()])
     )
     for each in variables:
         builder.with_variable(each)
@@ -124,6 +124,12 @@ def board(
         defined.auto = defined.auto_min = defined.auto_count = None
     _number_panels(result)
     return result
+
+
+def _datasource() -> dashboard.DatasourceVariable:
+    """Without a current value, Grafana takes the first Prometheus by name."""
+    default = model.VariableOption(selected=True, text="default", value="default")
+    return dashboard.DatasourceVariable("datasource").label("Data source").type("prometheus").current(default)
 
 
 def _siblings() -> model.DashboardLink:

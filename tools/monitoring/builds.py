@@ -3,11 +3,11 @@
 from grafana_foundation_sdk.builders import table as table_builder
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from tools.monitoring import board, panels, promql, tables, timeline
+from tools.monitoring import board, failures, panels, promql, tables, timeline
 from tools.monitoring.board import RANGE, SCOPE, Section
 from tools.monitoring.panels import MIB, QPS, SECONDS, colors, number, ranking
-from tools.monitoring.promql import FAILED, LAST_HOUR, SUCCEEDED, build_count, per_build, select
-from tools.monitoring.tables import PLACE_COLUMNS, Column, label, table
+from tools.monitoring.promql import FAILED, LAST_HOUR, SUCCEEDED, build_count, per_result, select
+from tools.monitoring.tables import ENGINE_COLUMNS, PLACE_COLUMNS, Column, label, table
 from tools.monitoring.timeline import ENGINE, grown, of_latest_build
 from trtexporter.metrics import catalogue
 from trtexporter.records.metric import Metric
@@ -33,7 +33,7 @@ def builds() -> Dashboard:
 
 
 def _headline() -> Section:
-    seconds = f"max by (build_id) ({per_build(catalogue.RECENT_BUILD_SECONDS, RANGE, SUCCEEDED, *SCOPE)})"
+    seconds = f"max by (build_id) ({per_result(catalogue.RECENT_BUILD_SECONDS, RANGE, SUCCEEDED, *SCOPE)})"
     return Section(
         "",
         [
@@ -63,7 +63,8 @@ def _headline() -> Section:
 
 def _recent_builds() -> table_builder.Panel:
     ended = promql.happened(select(catalogue.RECENT_BUILD_END, *SCOPE), RANGE)
-    row = f"build_id, {ENGINE}, tool, gpu_model, outcome, reason"
+    built = failures.with_benchmarks(ended, promql.benchmark_failed(RANGE, *SCOPE))
+    row = f"build_id, {ENGINE}, where, tool, gpu_model, outcome, reason"
 
     def of_each(metric: Metric) -> str:
         values = f"max_over_time({select(metric, *SCOPE)}[{RANGE.duration}])"
@@ -73,7 +74,7 @@ def _recent_builds() -> table_builder.Panel:
         "Recent builds",
         "Every build that ended in the time range. A dash is a figure that the log did not state.",
         [
-            tables.ago("Ended", f"max by ({row}) ({ended})"),
+            tables.ago("Ended", f"max by ({row}) ({built})"),
             *PLACE_COLUMNS,
             tables.model_column(board.BUILDS),
             tables.OUTCOME,
@@ -114,7 +115,8 @@ def _trends() -> Section:
 
 
 def _regressions() -> table_builder.Panel:
-    row = f"{ENGINE}, gpu_model"
+    row = f"{ENGINE}, where, gpu_model"
+    slowdown = promql.slowdown(catalogue.RECENT_BUILD_SECONDS, LAST_HOUR, promql.BAR, *SCOPE)
     return table(
         "The last hour against the week before",
         "What the regression alerts compare: the longest build against the longest before, and the lowest "
@@ -126,14 +128,14 @@ def _regressions() -> table_builder.Panel:
             label("gpu_model", "GPU"),
             Column(
                 "Build time vs. before",
-                expr=f"max by ({row}) ({promql.slowdown(LAST_HOUR, *SCOPE)})",
+                expr=f"max by ({row}) ({slowdown})",
                 unit=panels.SHARE,
                 decimals=0,
                 colors=colors("text", (promql.SLOWER, "red")),
             ),
             Column(
                 "Throughput vs. before",
-                expr=f"min by ({row}) ({promql.throughput_kept(LAST_HOUR, *SCOPE)})",
+                expr=f"min by ({row}) ({promql.throughput_kept(LAST_HOUR, promql.BAR, *SCOPE)})",
                 unit=panels.SHARE,
                 decimals=0,
                 colors=colors("red", (promql.LOWER_THROUGHPUT, "text")),
@@ -142,6 +144,7 @@ def _regressions() -> table_builder.Panel:
         sort_by="Build time vs. before",
         empty="Nothing of the last hour has three earlier builds to compare with",
         height=6,
+        has_few_rows=True,
     )
 
 
@@ -154,9 +157,8 @@ def _phases() -> table_builder.Panel:
         "Phases",
         "Where the time of the latest build that succeeded went, as far as its log tells.",
         [
-            *PLACE_COLUMNS,
-            tables.model_column(board.BUILDS),
-            tables.PRECISION,
+            *ENGINE_COLUMNS,
+            tables.ago("Built", of_latest_build(catalogue.LAST_BUILD, SUCCEEDED)),
             phase("Parse", "parse"),
             phase("Graph optimization", "graph_optimization"),
             phase("Calibration", "calibration"),
@@ -180,9 +182,7 @@ def _benchmarks() -> table_builder.Panel:
         "Engines",
         "The latest engine of each model and, where trtexec ran it, how fast it was.",
         [
-            *PLACE_COLUMNS,
-            tables.model_column(board.BUILDS),
-            tables.PRECISION,
+            *ENGINE_COLUMNS,
             label("trt_version", "TensorRT", width=100),
             Column(
                 "Size",
@@ -202,16 +202,14 @@ def _benchmarks() -> table_builder.Panel:
 
 def _totals() -> table_builder.Panel:
     def total(metric: Metric | str) -> str:
-        return f"sum by ({ENGINE}) ({promql.located(select(metric, *SCOPE))})"
+        return f"sum by ({ENGINE}) ({select(metric, *SCOPE)})"
 
     seconds = catalogue.BUILD_SECONDS.name
     return table(
         "Since counting began",
         "The counters as they stand, whatever the time range. They include builds that no scrape saw singly.",
         [
-            *PLACE_COLUMNS,
-            tables.model_column(board.BUILDS),
-            tables.PRECISION,
+            *ENGINE_COLUMNS,
             tables.count("Builds", total(catalogue.BUILDS)),
             tables.count("Failed", total(catalogue.BUILD_FAILURES)),
             Column(

@@ -7,7 +7,7 @@ from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from tools.monitoring.builds import builds
 from tools.monitoring.health import health
 from tools.monitoring.overview import overview
-from tools.monitoring.rules import rule_file
+from tools.monitoring.rules import chart_file, rule_file
 from tools.monitoring.runbook import runbook
 from tools.monitoring.serving import serving
 
@@ -16,9 +16,11 @@ _CHART = "deploy/helm/trtexporter/files"
 
 
 def generated_files() -> dict[str, str]:
-    files = {"docs/runbook.md": runbook()}
-    for folder in ("deploy/prometheus", _CHART):
-        files[f"{folder}/trtexporter.rules.yaml"] = rule_file()
+    files = {
+        "docs/runbook.md": runbook(),
+        "deploy/prometheus/trtexporter.rules.yaml": rule_file(),
+        f"{_CHART}/alerts.yaml": chart_file(),
+    }
     dashboards = {"overview": overview(), "builds": builds(), "serving": serving(), "health": health()}
     for name, dashboard in dashboards.items():
         text = json.dumps(dashboard, cls=JSONEncoder, indent=2, sort_keys=True) + "\n"

@@ -4,11 +4,11 @@ from grafana_foundation_sdk.builders import table as table_builder
 from grafana_foundation_sdk.builders import timeseries
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from tools.monitoring import board, panels, promql, tables, timeline
+from tools.monitoring import board, failures, panels, promql, servers, tables, timeline
 from tools.monitoring.board import RANGE, SCOPE, Section, detail_link
 from tools.monitoring.panels import any_is_bad, linked, number, ranking
-from tools.monitoring.promql import FAILED, build_count, happened, select
-from tools.monitoring.tables import ADVICE, PLACE_COLUMNS, REASON, Column, label, table
+from tools.monitoring.promql import FAILED, build_count, select
+from tools.monitoring.tables import PLACE_COLUMNS, Column, label, table
 from trtexporter.metrics import catalogue
 
 
@@ -21,8 +21,8 @@ def overview() -> Dashboard:
         board.scope_variables(),
         [
             _headline(),
-            Section("Builds", [_failed_builds(), _builds_over_time(), *_causes(), _in_progress()]),
-            Section("Loads", [_failed_loads()]),
+            Section("", [failures.of_every_kind()]),
+            Section("Builds", [_builds_over_time(), *_causes(), _in_progress()]),
         ],
     )
 
@@ -31,6 +31,9 @@ def _headline() -> Section:
     builds = [detail_link("Builds", board.BUILDS)]
     serving = [detail_link("Serving and GPU memory", board.SERVING)]
     failed, succeeded = build_count(RANGE, FAILED, *SCOPE), build_count(RANGE, promql.SUCCEEDED, *SCOPE)
+    did_not_run = f"max by (build_id) ({promql.benchmark_failed(RANGE, *SCOPE)})"
+    built = promql.happened(select(catalogue.RECENT_BUILD_END, promql.SUCCEEDED, *SCOPE), RANGE)
+    worked = f"(count(max by (build_id) ({built}) unless {did_not_run}) or vector(0))"
     down = f"{select('up', promql.OUR_JOB, board.INSTANCE)} == 0"
     blind = select(catalogue.INPUT_FILES, 'state="unreadable"', board.INSTANCE) + " > 0"
     numbers = [
@@ -41,9 +44,17 @@ def _headline() -> Section:
         ),
         (
             number(
+                "Failed benchmarks",
+                "Runs of trtexec in the time range that had an engine, but whose inference failed.",
+                f"count({did_not_run}) or vector(0)",
+            ).thresholds(any_is_bad()),
+            builds,
+        ),
+        (
+            number(
                 "Success rate",
-                "Of the builds that succeeded or failed. An unfinished build is neither.",
-                f"{succeeded} / ({succeeded} + {failed} > 0)",
+                "Of the builds that succeeded or failed. One whose benchmark failed is no success here.",
+                f"{worked} / ({succeeded} + {failed} > 0)",
                 panels.SHARE,
             )
             .decimals(0)
@@ -58,6 +69,7 @@ def _headline() -> Section:
             ),
             builds,
         ),
+        (servers.down("Servers down"), serving),
         (
             number(
                 "Models not ready",
@@ -78,33 +90,12 @@ def _headline() -> Section:
             [detail_link("Exporter health", board.HEALTH)],
         ),
     ]
-    return Section("", [linked(panel, links) for panel, links in numbers])
-
-
-def _failed_builds() -> table_builder.Panel:
-    ended = tables.with_advice(happened(select(catalogue.RECENT_BUILD_END, FAILED, *SCOPE), RANGE))
-    row = "namespace, where, model, reason, advice"
-    return table(
-        "What failed",
-        "Failed builds in the time range, by place, model and root cause. The exporter's status page has the "
-        "log line that shows each cause, and the runbook has more to try.",
-        [
-            tables.ago("Last", f"max by ({row}) ({ended})"),
-            label("namespace", width=110),
-            label("where", width=170),
-            tables.model_column(board.BUILDS, width=150),
-            REASON,
-            tables.count("Builds", f"count by ({row}) (max by (build_id, {row}) ({ended}))"),
-            ADVICE,
-        ],
-        sort_by="Last",
-        empty="No build failed in this time range",
-        height=9,
-    )
+    return Section("", [linked(panel.span(3), links) for panel, links in numbers])
 
 
 def _builds_over_time() -> timeseries.Panel:
     ended = timeline.ended_in_step(catalogue.RECENT_BUILD_END, *SCOPE)
+    ended = failures.with_benchmarks(ended, timeline.in_range(catalogue.RECENT_BENCHMARK_FAILURE, *SCOPE))
     graph = panels.graph(
         "Builds by outcome",
         "Each build is counted at the time when it ended.",
@@ -151,29 +142,5 @@ def _in_progress() -> table_builder.Panel:
         ],
         sort_by="Running for",
         empty="Nothing is building",
-        height=6,
-    )
-
-
-def _failed_loads() -> table_builder.Panel:
-    either = " or ".join(
-        happened(select(metric, *SCOPE), RANGE)
-        for metric in (catalogue.LAST_ENGINE_LOAD_FAILURE, catalogue.LAST_MODEL_LOAD_FAILURE)
-    )
-    return table(
-        "What did not load",
-        "Engines that could not be deserialized and models that Triton could not load, in the time range.",
-        [
-            tables.ago(
-                "Last", f"max by (namespace, where, model, reason, advice) ({tables.with_advice(either)})"
-            ),
-            label("namespace", width=110),
-            label("where", width=170),
-            tables.model_column(board.SERVING, width=150),
-            REASON,
-            ADVICE,
-        ],
-        sort_by="Last",
-        empty="No load failed in this time range",
         height=6,
     )

@@ -17,8 +17,9 @@ SHARE = "percentunit"
 COUNT = "short"
 QPS = "suffix: qps"
 
-OUTCOME_COLORS = {"succeeded": "green", "failed": "red", "unfinished": "yellow"}
+OUTCOME_COLORS = {"succeeded": "green", "failed": "red", "benchmark failed": "orange", "unfinished": "yellow"}
 
+Number = stat.Panel
 Graph = timeseries.Panel
 Ranking = bargauge.Panel
 _Panel = TypeVar("_Panel", stat.Panel, bargauge.Panel, timeseries.Panel, table.Panel)

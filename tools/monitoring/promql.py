@@ -79,7 +79,11 @@ def build_count(window: Window, *matchers: str, by: str = "") -> str:
     return f"(count(max by (build_id) ({ended})) or vector(0))"
 
 
-def per_build(metric: Metric, window: Window, *matchers: str) -> str:
+def benchmark_failed(window: Window, *matchers: str) -> str:
+    return _ended(catalogue.RECENT_BENCHMARK_FAILURE, window, *matchers)
+
+
+def per_result(metric: Metric, window: Window, *matchers: str) -> str:
     """A metric of single builds, benchmarks or starts, for those that ended in the window."""
     end_times, identity = ending(metric)
     values = seen(select(metric, *matchers), window.duration)
@@ -103,48 +107,62 @@ def growth(counter: str, duration: str) -> str:
     return f"(({now} - {then}) or {now})"
 
 
-_NOT_IN_BASELINE = "build_id, where, node"
-_BASELINE_SIZE = 3
+class Bar(NamedTuple):
+    """What a comparison with the past needs."""
+
+    earlier: float | str
+    """How many like results."""
+    seconds: float | str
+    """A shorter time is not worth comparing."""
 
 
-def _against(new: str, baseline: str, old: str) -> str:
-    """Like is compared with like: the same model, precision, workload and kind of GPU, on any machine."""
-    enough = f"count without ({_NOT_IN_BASELINE}) ({old}) >= {_BASELINE_SIZE}"
-    return f"({new} / ignoring (where, node) group_left () ({baseline} and {enough}))"
+# Labels to disregard, in steps. A per-commit Job, Argo, Tekton or GitLab gives each run a new workload, and
+# a move to TensorRT 11 turns `fp16` into `strongly_typed`.
+_PER_RUN = "node, where, workload, container, job"
+_BUILD_LIKENESS = ("node, where", _PER_RUN, f"{_PER_RUN}, precision")
+_START_LIKENESS = ("node", _PER_RUN)
 
 
-def slowdown(window: Window, *matchers: str) -> str:
-    """The longest build in the window, if over a minute, as a multiple of the longest before it.
+def _against_the_past(metric: Metric, window: Window, new: str, usual: str, bar: Bar, *matchers: str) -> str:
+    """`new` as a multiple of the closest baseline that it has. `usual` aggregates that, as in `max {} ({})`.
+
+    Each step of likeness serves only what has no baseline at the step before, and compares it only with what
+    is no longer made: a precision that is added beside another is no regression.
+    """
+    identity = ending(metric)[1]
+    steps = _BUILD_LIKENESS if identity == "build_id" else _START_LIKENESS
+    ratios = []
+    for closer, ignored in zip((None, *steps), steps, strict=False):
+        # Without a model's name, only the workload tells one thing from another.
+        old = before(metric, window, *matchers, *(['model!~"unknown|"'] if closer else []))
+        if closer:
+            old = f"{old} unless ignoring ({identity}, {closer}) {new}"
+        grouping = f"without ({identity}, {ignored})"
+        baseline = f"{usual.format(grouping, old)} and count {grouping} ({old}) >= {bar.earlier}"
+        ratios.append(f"{new} / ignoring ({ignored}) group_left () ({baseline})")
+    return f"({' or '.join(ratios)})"
+
+
+def slowdown(seconds: Metric, window: Window, bar: Bar, *matchers: str) -> str:
+    """The longest build or start in the window, as a multiple of the longest before it.
 
     A median would not do: one model's builds differ by subgraph, and with a cold cache.
     """
-    new = per_build(catalogue.RECENT_BUILD_SECONDS, window, SUCCEEDED, *matchers)
-    old = before(catalogue.RECENT_BUILD_SECONDS, window, SUCCEEDED, *matchers)
-    return _against(
-        f"(max without (build_id) ({new}) > 60)", f"max without ({_NOT_IN_BASELINE}) ({old})", old
-    )
+    longest = f"max without ({ending(seconds)[1]}) ({per_result(seconds, window, SUCCEEDED, *matchers)})"
+    new = f"({longest} > {bar.seconds})"
+    return _against_the_past(seconds, window, new, "max {} ({})", bar, SUCCEEDED, *matchers)
 
 
-def throughput_kept(window: Window, *matchers: str) -> str:
+def throughput_kept(window: Window, bar: Bar, *matchers: str) -> str:
     """The lowest throughput in the window, as a share of the median before it."""
-    new = per_build(catalogue.RECENT_BENCHMARK_THROUGHPUT, window, *matchers)
-    old = before(catalogue.RECENT_BENCHMARK_THROUGHPUT, window, *matchers)
-    median = f"quantile without ({_NOT_IN_BASELINE}) (0.5, {old})"
-    return _against(f"min without (build_id) ({new})", median, old)
-
-
-def start_slowdown(window: Window, *matchers: str) -> str:
-    """The same for starts as `slowdown` for builds. No label tells two Tritons apart, so the place stays."""
-    new = per_build(catalogue.RECENT_SERVER_START_SECONDS, window, SUCCEEDED, *matchers)
-    old = before(catalogue.RECENT_SERVER_START_SECONDS, window, SUCCEEDED, *matchers)
-    in_any_pod = "without (start_id, node)"
-    baseline = f"max {in_any_pod} ({old}) and count {in_any_pod} ({old}) >= {_BASELINE_SIZE}"
-    return f"((max {in_any_pod} ({new}) > 60) / ({baseline}))"
+    qps = catalogue.RECENT_BENCHMARK_THROUGHPUT
+    new = f"min without (build_id) ({per_result(qps, window, *matchers)})"
+    return _against_the_past(qps, window, new, "quantile {} (0.5, {})", bar, *matchers)
 
 
 def peak_share(window: Window, *matchers: str) -> str:
     """Each build's peak as a share of its GPU's memory, where a log has stated that."""
-    peaks = per_build(catalogue.RECENT_BUILD_PEAK_GPU_MEM, window, *matchers)
+    peaks = per_result(catalogue.RECENT_BUILD_PEAK_GPU_MEM, window, *matchers)
     capacity = select(catalogue.GPU_CAPACITY, 'gpu_model!="unknown"')
     capacities = f"max by (gpu_model) (max_over_time({capacity}[{window.duration}]))"
     return f"({peaks} / on (gpu_model) group_left () {capacities})"
@@ -160,6 +178,6 @@ LOWER_THROUGHPUT = 0.8
 GPU_FULL = 0.9
 STUCK_SECONDS = 7200
 STUCK_START_SECONDS = 1800
-LOOP_FAILURES = 3
+BAR = Bar(earlier=3, seconds=60)
 BEHIND_BYTES = 1_000_000
 LAST_HOUR = Window.of_minutes(60)

@@ -1,26 +1,59 @@
-"""The alerts as a Prometheus rule file."""
+"""The alerts as a Prometheus rule file, and as the file from which the chart makes its PrometheusRule."""
+
+from collections.abc import Callable
+from typing import Any
 
 import yaml
 
 from tools.monitoring.alerts import GROUPS
-from tools.monitoring.alerts.common import Alert, Group
+from tools.monitoring.alerts.common import THRESHOLD, Alert, Dashboard, Group
+from tools.monitoring.alerts.description import description
+
+_Rule = dict[str, Any]
 
 
 def rule_file() -> str:
-    groups = yaml.safe_dump({"groups": [_group(group) for group in GROUPS]}, sort_keys=False, width=110)
-    return f"# Generated from tools/monitoring/alerts by `make monitoring`.\n{groups}"
+    return _file(lambda alert, _: _rule(alert) | {"expr": THRESHOLD.sub(r"\2", alert.expr)})
 
 
-def _group(group: Group) -> dict[str, object]:
-    interval = {"interval": group.interval} if group.interval else {}
-    return {"name": group.name, **interval, "rules": [_rule(alert) for alert in group.alerts]}
+def chart_file() -> str:
+    """Its thresholds are still marked, and each rule has the path of its dashboard."""
+    return _file(lambda alert, group: _rule(alert) | {"dashboard": _path(alert.dashboard or group.dashboard)})
 
 
-def _rule(alert: Alert) -> dict[str, object]:
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _file(rule_of: Callable[[Alert, Group], _Rule]) -> str:
+    groups = [
+        {
+            "name": group.name,
+            **({"interval": group.interval} if group.interval else {}),
+            "rules": [rule_of(alert, group) for alert in group.alerts],
+        }
+        for group in GROUPS
+    ]
+    text = yaml.dump({"groups": groups}, Dumper=_Dumper, sort_keys=False, width=110)
+    return f"# Generated from tools/monitoring/alerts by `make monitoring`.\n{text}"
+
+
+def _rule(alert: Alert) -> _Rule:
     return {
         "alert": alert.name,
         "expr": alert.expr,
         **({"for": alert.wait} if alert.wait else {}),
         "labels": {"severity": alert.severity},
-        "annotations": {"summary": alert.summary, "runbook": f"docs/runbook.md#{alert.name.lower()}"},
+        "annotations": {
+            "summary": alert.summary,
+            "description": description(alert),
+            "runbook": f"docs/runbook.md#{alert.name.lower()}",
+        },
     }
+
+
+def _path(dashboard: Dashboard) -> str:
+    chosen = "{{ with $labels.NAME }}&var-NAME={{ urlquery . }}{{ end }}"
+    filters = "".join(chosen.replace("NAME", name) for name in dashboard.filters)
+    return f"/d/{dashboard.uid}?from=now-6h&to=now{filters}"

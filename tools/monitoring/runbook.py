@@ -3,54 +3,71 @@
 import textwrap
 
 from tools.monitoring.alerts import GROUPS
-from tools.monitoring.alerts.common import Alert
-from trtexporter.metrics.catalogue import DROP_REASONS, DropReason
+from tools.monitoring.alerts.common import THRESHOLD, Alert
+from tools.monitoring.alerts.exporter import DROPS
+from trtexporter.metrics.catalogue import DROP_REASONS
 from trtexporter.records.reasons import REASONS
 
 _INTRODUCTION = """\
 <!-- Generated from tools/monitoring by `make monitoring`. -->
 # Runbook
 
-What each alert in `deploy/prometheus/trtexporter.rules.yaml` means, and what to do about it.
+What each alert in `deploy/prometheus/trtexporter.rules.yaml` means, and what to do about it. The
+thresholds are starting points, not tuned on a fleet; [dashboards.md](dashboards.md#tuning-the-alerts) says
+how to change them.
 
-An alert's `where` label names the place: the Kubernetes workload, else the syslog sender, else the pod or
-the exporter's address. The thresholds are starting points, not tuned on a fleet;
-[dashboards.md](dashboards.md) says how to change them."""
+## Finding the line
 
-_DROPS: dict[DropReason, str] = {
-    "long_line": "A line was cut at the length limit. It rarely matters: causes come early in a line.",
-    "torn_record": "A container log record was damaged. Check the node's disk and its log rotation.",
-    "stream_limit": "Too many logs were open at once. Narrow the globs, or use `--exclude`.",
-    "series_limit": "Series were folded into `other`. Raise `--max-series`, or fix model names that never "
-    "repeat with `--model`.",
-    "build_limit": "One log had more builds open, or more models, than can be followed. If several programs "
-    "write to it, give each its own.",
-    "internal_error": "A fault in the exporter. Its log has the details for a bug report.",
-    "file_limit": "More files match than can be followed. Narrow the globs, or use `--exclude`.",
-    "file_lost": "A file was rotated away or truncated before it was read to its end. Rotate less often, "
-    "and by renaming.",
-    "syslog_malformed": "A connection ended in the middle of a message. Check the sender's framing.",
-    "syslog_too_long": "A message was past the size limit. Lower the sender's maximum message size.",
-    "sender_limit": "Too many syslog senders at once. Spread them over several exporters.",
-    "connection_limit": "Too many syslog connections at once. Relay them through rsyslog.",
-    "tls_handshake": "A syslog sender's TLS handshake failed. Check its CA and its client certificate.",
-    "udp_kernel": "The kernel's receive buffer overflowed. Raise `net.core.rmem_max`, or send over TCP.",
-    "queue_full": "A wrapped command wrote faster than it was read, or `--echo` had nowhere to put a copy of "
-    "syslog or a pipe. Give the exporter more CPU, and check what reads its standard output.",
-    "output_lost": "`run` could not pass its command's output on, or a file went away before it was echoed. "
-    "Check where standard output goes: a full disk is the usual cause.",
-    "span_lost": "A build's trace did not reach the OTLP endpoint. Check that the collector is up.",
-    "snapshot_corrupt": "The saved state was damaged, so the counters began again. It is kept as "
-    "`snapshot.corrupt` in the state folder. Check that disk.",
-}
+An alert's `where` label names the Kubernetes workload, else the syslog sender, else the pod or the
+exporter's address. Its description says what to try, names the pod and node or the host, and gives the
+command that reaches the status page with the log line. Where several pods are at fault, it names the
+latest or the worst.
+
+The line is also in the exporter's own log, which outlives the page. With the DaemonSet, put `logs` in
+place of the description's `port-forward`, and leave out the port. With the sidecar or `run`:
+
+```sh
+kubectl logs --namespace NAMESPACE POD --container trtexporter | grep '"advice"'
+```
+
+For the lines around it, leave out the `grep`: that container has the workload's output, from all its
+restarts. With the DaemonSet the workload has its own log, and after a restart the failure is in the one
+before:
+
+```sh
+kubectl logs --namespace NAMESPACE POD --container CONTAINER --previous
+```
+
+Pipe either into `trtexporter scan -` for each failure's cause. Under systemd, the exporter's log is in
+`journalctl --unit trtexporter`."""
+
+_SEE_REASON = "[Find the line](#finding-the-line), and look up its `reason` under [Reasons](#reasons)."
+_SEE_DROPS = "Look up the alert's `reason` under [Drops](#drops)."
+
+_LIKE_BUILDS = """\
+### Like builds
+
+A result is compared with those of the same model, tool, namespace, syslog host and labels of your own, and a
+build also with the same kind of GPU. Among them, the first of these that has three results is its baseline:
+
+1. Those of its own workload and precision.
+2. Those of other workloads, since per-commit Jobs, Argo, Tekton and GitLab give each run a new one.
+3. Those of other precisions too, as when `fp16` becomes `strongly_typed`.
+
+The last two take only workloads and precisions with no result in the last hour, so one that is added
+beside another is not held to it. They need a model's name: a Triton's start, or an `unknown` model, has
+only the first. A label of your own that changes with each run, such as a commit, leaves it with no
+baseline."""
 
 
 def runbook() -> str:
     parts = [_INTRODUCTION]
     for group in GROUPS:
         parts += [f"## {group.title}", *map(_entry, group.alerts)]
+        if group.title == "Regressions":
+            parts.append(_LIKE_BUILDS)
     reasons = [f"| `{reason}` | {meaning} | {advice} |" for reason, (meaning, advice) in REASONS.items()]
-    drops = [f"| `{reason}` | {_DROPS[reason]} |" for reason in DROP_REASONS]
+    drops = [f"| `{reason}` | {DROPS[reason]} |" for reason in DROP_REASONS]
     parts += ["## Reasons", "\n".join(["| reason | meaning | what to try |", "|---|---|---|", *reasons])]
     parts += ["## Drops", "\n".join(["| reason | what happened, and what to try |", "|---|---|", *drops])]
     return "\n\n".join(parts) + "\n"
@@ -58,8 +75,11 @@ def runbook() -> str:
 
 def _entry(alert: Alert) -> str:
     wait = f", after {alert.wait.replace('m', ' minutes')}" if alert.wait else ""
-    meaning = _wrap(f"**{alert.severity.capitalize()}{wait}.** {alert.meaning}")
-    steps = "\n".join(_wrap(f"- {step}", indent="  ") for step in alert.steps)
+    defaults = ", ".join(f"`{name}` {value}" for name, value in dict(THRESHOLD.findall(alert.expr)).items())
+    thresholds = f" Thresholds: {defaults}." if defaults else ""
+    meaning = _wrap(f"**{alert.severity.capitalize()}{wait}.** {alert.meaning}{thresholds}")
+    first_step = [_SEE_REASON] if alert.failures else [_SEE_DROPS] if alert.advice_by_reason else []
+    steps = "\n".join(_wrap(f"- {step}", indent="  ") for step in (*first_step, *alert.steps))
     return f"### {alert.name}\n\n{meaning}\n\n{steps}"
 
 

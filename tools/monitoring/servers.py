@@ -2,11 +2,11 @@
 
 from grafana_foundation_sdk.builders import table as table_builder
 
-from tools.monitoring import board, panels, promql, tables, timeline
+from tools.monitoring import board, failures, panels, promql, tables, timeline
 from tools.monitoring.board import RANGE, SCOPE, Section
 from tools.monitoring.panels import SECONDS, any_is_bad, colors, number
-from tools.monitoring.promql import FAILED, SUCCEEDED, happened, located, per_build, select
-from tools.monitoring.tables import Column, label, table, word
+from tools.monitoring.promql import FAILED, SUCCEEDED, happened, located, per_result, select
+from tools.monitoring.tables import Column, label, table
 from trtexporter.metrics import catalogue
 from trtexporter.records.metric import Metric
 
@@ -39,22 +39,26 @@ _STARTING = _each_pod(catalogue.SERVER_STARTING)
 _DOWN = f"({_READY} == 0 unless {_STARTING})"
 
 
-def headline() -> Section:
-    def how_many(series: str) -> str:
-        return f"count({series}) or vector(0)"
+def _how_many(series: str) -> str:
+    return f"count({series}) or vector(0)"
 
+
+def down(title: str) -> panels.Number:
+    description = "Servers that failed to start or crashed, and are not starting again."
+    return number(title, description, _how_many(_DOWN)).thresholds(any_is_bad())
+
+
+def headline() -> Section:
     failed = happened(select(catalogue.RECENT_SERVER_START_END, FAILED, *SCOPE), RANGE)
-    seconds = per_build(catalogue.RECENT_SERVER_START_SECONDS, RANGE, SUCCEEDED, *SCOPE)
+    seconds = per_result(catalogue.RECENT_SERVER_START_SECONDS, RANGE, SUCCEEDED, *SCOPE)
     numbers = [
-        number("Ready", "Servers that are ready now. Each pod counts.", how_many(f"{_READY} == 1")),
-        number("Starting", "Servers whose start has no result yet.", how_many(_STARTING)),
-        number(
-            "Down", "Servers that failed to start or crashed, and are not starting again.", how_many(_DOWN)
-        ).thresholds(any_is_bad()),
+        number("Ready", "Servers that are ready now. Each pod counts.", _how_many(f"{_READY} == 1")),
+        number("Starting", "Servers whose start has no result yet.", _how_many(_STARTING)),
+        down("Down"),
         number(
             "Failed starts",
             "Starts that failed in the time range.",
-            how_many(f"max by (start_id) ({failed})"),
+            _how_many(f"max by (start_id) ({failed})"),
         ).thresholds(any_is_bad()),
         number(
             "Crashes",
@@ -68,7 +72,7 @@ def headline() -> Section:
             SECONDS,
         ),
     ]
-    return Section("", [*numbers, _failures(), _servers()])
+    return Section("", [*numbers, failures.of_servers(), _servers()])
 
 
 def starts() -> Section:
@@ -81,26 +85,6 @@ def starts() -> Section:
         empty=_NO_STARTS,
     )
     return Section("Starts", [_recent_starts(), _phases(), panels.as_points(times), _model_loads()])
-
-
-def _failures() -> table_builder.Panel:
-    failures = tables.with_advice(happened(select(catalogue.LAST_SERVER_FAILURE, *SCOPE), RANGE))
-    stages = {"start": word("did not start"), "serving": word("crashed")}
-    return table(
-        "Server failures",
-        "Failed starts and crashes in the time range, by server and root cause. The exporter's status page "
-        "has the log line that shows each cause, and the runbook has more to try.",
-        [
-            tables.ago("Last", f"max by ({_SERVER}, stage, reason, advice) ({failures})"),
-            *_SERVER_COLUMNS,
-            Column("What", label="stage", width=110, words=stages),
-            tables.REASON,
-            tables.SERVER_ADVICE,
-        ],
-        sort_by="Last",
-        empty="No server failed in this time range",
-        height=6,
-    )
 
 
 def _servers() -> table_builder.Panel:
@@ -140,7 +124,7 @@ def _open_for(title: str, began: str) -> Column:
 
 def _recent_starts() -> table_builder.Panel:
     ended = happened(select(catalogue.RECENT_SERVER_START_END, *SCOPE), RANGE)
-    seconds = per_build(catalogue.RECENT_SERVER_START_SECONDS, RANGE, *SCOPE)
+    seconds = per_result(catalogue.RECENT_SERVER_START_SECONDS, RANGE, *SCOPE)
     return table(
         "Recent starts",
         "Every start that ended in the time range. One whose beginning the log does not show has no time.",

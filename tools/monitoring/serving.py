@@ -74,7 +74,7 @@ def _memory_graphs() -> list[panels.Graph]:
 
 
 def _peaks() -> table_builder.Panel:
-    peaks = promql.per_build(catalogue.RECENT_BUILD_PEAK_GPU_MEM, RANGE, *SCOPE)
+    peaks = promql.per_result(catalogue.RECENT_BUILD_PEAK_GPU_MEM, RANGE, *SCOPE)
 
     def needs(kind: str) -> Column:
         latest = timeline.of_latest_build(catalogue.ENGINE_MEMORY, f'kind="{kind}"')
@@ -85,9 +85,7 @@ def _peaks() -> table_builder.Panel:
         "The highest peak of TensorRT's allocators among the builds in the time range, and what the latest "
         "engine needs to run. Only trtexec logs the size of the GPU.",
         [
-            *PLACE_COLUMNS,
-            tables.model_column(board.BUILDS),
-            tables.PRECISION,
+            *tables.ENGINE_COLUMNS,
             Column("Build peak", expr=f"max by ({timeline.ENGINE}) ({peaks})", unit=MIB),
             Column(
                 "Share of GPU",

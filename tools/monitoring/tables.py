@@ -9,10 +9,8 @@ from grafana_foundation_sdk.builders import table as table_builder
 from grafana_foundation_sdk.models import dashboard as model
 from grafana_foundation_sdk.models.prometheus import PromQueryFormat
 
-from tools.monitoring.board import detail_link
+from tools.monitoring.board import BUILDS, detail_link
 from tools.monitoring.panels import COUNT, OUTCOME_COLORS, framed, query, settings
-from trtexporter.records.advice import Setting, advice_for
-from trtexporter.records.reasons import REASONS
 
 AGO = "dateTimeFromNow"
 
@@ -55,33 +53,16 @@ def word(text: str | None = None, color: str | None = None) -> model.ValueMappin
     return model.ValueMappingResult(text=text, color=color)
 
 
-def with_advice(series: str) -> str:
-    """Copies `reason` to the label that ADVICE puts into words."""
-    return f'label_replace({series}, "advice", "$1", "reason", "(.*)")'
-
-
 PLACE_COLUMNS = (label("namespace", width=110), label("where"))
 OUTCOME = Column(
     "Outcome",
     label="outcome",
-    width=105,
+    width=145,
     words={outcome: word(color=color) for outcome, color in OUTCOME_COLORS.items()},
 )
 PRECISION = label("precision", width=110)
 REASON = label("reason", width=185)
-
-
-def _advice(setting: Setting) -> Column:
-    # Grafana sizes a row by the label's value, not by these words, so they must fit in two lines.
-    first_sentences = {
-        reason: advice_for(reason, None, setting).split(". ")[0].rstrip(".") for reason in REASONS
-    }
-    words = {str(reason): word(f"{sentence}.") for reason, sentence in first_sentences.items()}
-    return Column("What to try", label="advice", words=words, min_width=580, wrap=True)
-
-
-ADVICE = _advice("tensorrt")
-SERVER_ADVICE = _advice("server")
+ENGINE_COLUMNS = (label("namespace", width=110), label("host"), model_column(BUILDS), PRECISION)
 
 
 def table(
@@ -94,9 +75,12 @@ def table(
     empty: str,
     width: int = 24,
     height: int = 8,
+    has_few_rows: bool = False,
 ) -> table_builder.Panel:
     """Rows are joined on the labels that all queries share. A label that no series has makes no column."""
     exprs = [column.expr for column in columns if column.expr]
+    if not has_few_rows:
+        exprs[1:] = [_never_empty(expr, exprs[0]) for expr in exprs[1:]]
     # Grafana's Prometheus data source names the values after their query only when there are several.
     values = iter(["Value"] if len(exprs) == 1 else [f"Value #{letter}" for letter in ascii_uppercase])
     titles = {column.label or next(values): column.title for column in columns}
@@ -120,6 +104,14 @@ def table(
     return panel
 
 
+def _never_empty(column: str, rows: str) -> str:
+    """Gives an empty column one cell with no number.
+
+    An empty answer has no labels, which leaves Grafana none to join on: it compares all rows pairwise.
+    """
+    return f"({column}) or on () NaN * topk(1, {rows})"
+
+
 def _transformation(name: str, options: Mapping[str, object]) -> model.DataTransformerConfig:
     return model.DataTransformerConfig(id_val=name, options=options)
 
@@ -127,13 +119,17 @@ def _transformation(name: str, options: Mapping[str, object]) -> model.DataTrans
 def _settings_of(column: Column) -> list[model.DynamicConfigValue]:
     colored = column.colors or any(result.color for result in (column.words or {}).values())
     cell = {"type": "color-text"} if colored else {"type": "auto", "wrapText": True} if column.wrap else None
+    mappings: list[object] = [model.ValueMap(dict(column.words))] if column.words else []
+    if column.expr:
+        no_number = model.DashboardSpecialValueMapOptions(model.SpecialValueMatch.NA_N, word("-", "text"))
+        mappings.append(model.SpecialValueMap(no_number))
     wanted = {
         # The panel's own text for "no value" is about an empty table, not an empty cell.
         "noValue": "-",
         "unit": column.unit,
         "decimals": column.decimals,
         "thresholds": column.colors and column.colors.build(),
-        "mappings": column.words and [model.ValueMap(dict(column.words))],
+        "mappings": mappings or None,
         "links": column.link and [column.link],
         "custom.width": column.width,
         "custom.minWidth": column.min_width if column.label and not column.width else None,

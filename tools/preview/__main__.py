@@ -24,7 +24,8 @@ HERE = Path(__file__).parent
 @click.option("--seconds", default=120, show_default=True, help="How long to scrape the demo first.")
 @click.option("--width", default=1600, show_default=True, help="Of the browser's window.")
 @click.option("--out", default="dist/preview", show_default=True, type=Path, help="Folder for the pictures.")
-def preview(seconds, width, out):
+@click.option("--evidence", is_flag=True, help="Run the demo with --evidence-in-metrics.")
+def preview(seconds, width, out, evidence):
     if absent := [program for program in ("npm", "chromium", "prometheus") if not shutil.which(program)]:
         raise click.ClickException(f"install {' and '.join(absent)} first")
     with tempfile.TemporaryDirectory() as name:
@@ -32,7 +33,7 @@ def preview(seconds, width, out):
         # Grafana's components use localStorage, which about:blank lacks.
         blank = Path(name, "index.html")
         blank.write_text("<!doctype html><body>")
-        with monitored_demo(Path(name)) as server:
+        with monitored_demo(Path(name), *["--evidence-in-metrics"] * evidence) as server:
             time.sleep(seconds)
             views = {name: view_of(board, server, seconds) for name, board in dashboards().items()}
         with sync_playwright() as playwright:

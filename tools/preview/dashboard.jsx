@@ -61,7 +61,7 @@ function Panel({ panel }) {
         padding={panel.type === "table" ? "none" : "md"}
       >
         {(width, height) =>
-          panel.frames.length
+          panel.frames.some((frame) => frame.length)
             ? VISUALIZATIONS[panel.type](panel, { width, height })
             : panel.fieldConfig.defaults.noValue
         }

@@ -30,7 +30,7 @@ export const replaceVariables = (text, scoped) =>
   text.replace("${__series.name}", () => scoped?.__dataContext?.value.frame.name ?? "");
 
 function asTable(panel, { refId, result }) {
-  if (!result.length) return [];
+  // As in Grafana, an empty answer is still a frame, with a time and a value but no labels.
   const labels = [...new Set(result.flatMap((row) => Object.keys(row.metric)))].sort();
   const fields = [
     { name: "Time", type: "time", values: result.map(() => panel.to) },

@@ -22,7 +22,7 @@ resources:
     memory: 128Mi
 
 # The exporter's settings, spelt as in its config file: model, label, messages, max_series,
-# evidence, public_evidence, from_end and log_level. The chart sets the others.
+# evidence, public_evidence, evidence_in_metrics, from_end and log_level. The chart sets the others.
 config: {}
 
 # More variables for the exporter's container.
@@ -110,6 +110,8 @@ otlp:
   intervalSeconds: 30
   # Also send each build and model load as a span.
   traces: false
+  # Also send each failure as a log record.
+  logs: false
   # A Secret whose key holds headers, as name=value,name=value.
   headersSecret:
     name: ""
@@ -131,6 +133,20 @@ prometheusRule:
   disabled: []
   # Added to every alert, for routing.
   alertLabels: {}
+  # Added to every alert. They may use Prometheus's templates.
+  alertAnnotations: {}
+  # Where your copy of docs/runbook.md is shown. It gives each alert a runbook_url.
+  runbookUrl: ""
+  # Such as https://grafana.example. It gives each alert a dashboard_url.
+  grafanaUrl: ""
+  # Changes to single alerts. docs/runbook.md names each alert's thresholds. For example:
+  #   TensorRTBuildSlower:
+  #     thresholds: {ratio: 2}
+  #     severity: critical
+  #     for: 10m
+  #     labels: {team: compilers}
+  #     annotations: {owner: compilers}
+  alerts: {}
 
 # One ConfigMap for each dashboard, for the loader in Grafana's chart.
 dashboards:

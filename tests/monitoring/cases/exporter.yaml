@@ -1,4 +1,3 @@
-rule_files: [trtexporter.rules.yaml]
 tests:
   - name: an exporter stays down; a blip and other jobs are quiet
     interval: 1m
@@ -17,7 +16,6 @@ tests:
           - exp_labels: {severity: warning, job: trtexporter-node, instance: "10.0.0.7:10480", node: gpu-1}
             exp_annotations:
               summary: trtexporter on gpu-1 cannot be scraped
-              runbook: docs/runbook.md#tensorrtexporterdown
 
   - name: logs are unreadable until their permissions are mended
     interval: 1m
@@ -33,7 +31,6 @@ tests:
           - exp_labels: {severity: warning, instance: nano-1, input: /logs/*.log, state: unreadable}
             exp_annotations:
               summary: trtexporter on nano-1 cannot read 3 of the paths of /logs/*.log
-              runbook: docs/runbook.md#tensorrtexporterunreadablelogs
       - {alertname: TensorRTExporterUnreadableLogs, eval_time: 18m, exp_alerts: []}
 
   - name: a backlog that lasts fires; one that is worked off is quiet
@@ -51,7 +48,6 @@ tests:
           - exp_labels: {severity: warning, instance: nano-1, input: /logs/*.log}
             exp_annotations:
               summary: trtexporter on nano-1 is 5MB behind on /logs/*.log
-              runbook: docs/runbook.md#tensorrtexporterbehind
 
   - name: an echo that stays behind fires, and a burst does not
     interval: 1m
@@ -66,7 +62,6 @@ tests:
           - exp_labels: {severity: warning, instance: triton-0}
             exp_annotations:
               summary: trtexporter on triton-0 has 5MB of log waiting for its standard output
-              runbook: docs/runbook.md#tensorrtexporterechostalled
 
   - name: state that stays unsaved fires, and one failed save does not
     interval: 1m
@@ -81,7 +76,6 @@ tests:
           - exp_labels: {severity: warning, instance: nano-1}
             exp_annotations:
               summary: trtexporter on nano-1 cannot save its state, or has lost it
-              runbook: docs/runbook.md#tensorrtexporterstateatrisk
 
   - name: the first drop fires, and ends 15 minutes later
     interval: 1m
@@ -97,5 +91,24 @@ tests:
           - exp_labels: {severity: warning, instance: gateway, reason: udp_kernel}
             exp_annotations:
               summary: "trtexporter on gateway is dropping data: udp_kernel"
-              runbook: docs/runbook.md#tensorrtexporterdropping
       - {alertname: TensorRTExporterDropping, eval_time: 22m, exp_alerts: []}
+
+  - name: pushes that all fail fire until one works; those that fail now and then are quiet
+    interval: 1m
+    input_series:
+      - series: trtexporter_pushes_total{instance="nano-1", target="otlp_metrics", outcome="failed"}
+        values: 0+1x20 20+0x5
+      - series: trtexporter_pushes_total{instance="nano-1", target="otlp_metrics", outcome="succeeded"}
+        values: 0+0x20 1+1x5
+      - series: trtexporter_pushes_total{instance="nano-1", target="pushgateway", outcome="failed"}
+        values: 0+1x25
+      - series: trtexporter_pushes_total{instance="nano-1", target="pushgateway", outcome="succeeded"}
+        values: 0+3x25
+    alert_rule_test:
+      - alertname: TensorRTExporterPushFailing
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: nano-1, target: otlp_metrics, outcome: failed}
+            exp_annotations:
+              summary: trtexporter on nano-1 cannot push to otlp_metrics
+      - {alertname: TensorRTExporterPushFailing, eval_time: 22m, exp_alerts: []}

@@ -1,5 +1,4 @@
-# Run with `promtool test rules`. The clock starts at 0, so a negative timestamp is an old log.
-rule_files: [trtexporter.rules.yaml]
+# The clock starts at 0, so a negative timestamp is an old log.
 tests:
   - name: a Job that was scraped only once fires for 15 minutes
     interval: 1m
@@ -14,7 +13,6 @@ tests:
           - exp_labels: {severity: warning, namespace: vision, workload: build, where: build, model: resnet, outcome: failed, reason: out_of_memory}
             exp_annotations:
               summary: "Building resnet failed in vision/build: out_of_memory"
-              runbook: docs/runbook.md#tensorrtbuildfailed
       - {alertname: TensorRTBuildFailed, eval_time: 25m, exp_alerts: []}
 
   - name: an old log, a success and an unfinished build are quiet
@@ -43,11 +41,9 @@ tests:
           - exp_labels: {severity: warning, host: orin-3, where: orin-3, model: yolo, outcome: failed, reason: file_io}
             exp_annotations:
               summary: "Building yolo failed in orin-3: file_io"
-              runbook: docs/runbook.md#tensorrtbuildfailed
           - exp_labels: {severity: warning, where: "nano-1:10480", model: yolo, outcome: failed, reason: file_io}
             exp_annotations:
               summary: "Building yolo failed in nano-1:10480: file_io"
-              runbook: docs/runbook.md#tensorrtbuildfailed
 
   - name: a Job's container is OOM-killed with its build open
     interval: 1m
@@ -64,7 +60,6 @@ tests:
           - exp_labels: {severity: warning, namespace: llm, workload: build, where: build, pod: build-x7k2p, model: llama}
             exp_annotations:
               summary: "Building llama was cut short in llm/build: OOMKilled"
-              runbook: docs/runbook.md#tensorrtbuildoomkilled
       - {alertname: TensorRTBuildOOMKilled, eval_time: 30m, exp_alerts: []}
 
   - name: a container is OOM-killed in mid-build and restarts
@@ -107,7 +102,6 @@ tests:
           - exp_labels: {severity: warning, host: orin-3, where: orin-3, model: yolo}
             exp_annotations:
               summary: Building yolo in orin-3 has no result after 2h 10m 0s
-              runbook: docs/runbook.md#tensorrtbuildstuck
 
   - name: two replicas fail to load an engine, and so its model
     interval: 1m
@@ -125,14 +119,12 @@ tests:
           - exp_labels: {severity: warning, namespace: serving, workload: triton, where: triton, model: bert, reason: version_mismatch}
             exp_annotations:
               summary: "The engine of bert did not load in serving/triton: version_mismatch"
-              runbook: docs/runbook.md#tensorrtengineloadfailed
       - alertname: TensorRTModelLoadFailed
         eval_time: 2m
         exp_alerts:
           - exp_labels: {severity: warning, namespace: serving, workload: triton, where: triton, model: bert, reason: version_mismatch}
             exp_annotations:
               summary: "Triton could not load bert in serving/triton: version_mismatch"
-              runbook: docs/runbook.md#tensorrtmodelloadfailed
       - {alertname: TensorRTEngineLoadFailed, eval_time: 20m, exp_alerts: []}
       - {alertname: TensorRTModelLoadFailed, eval_time: 20m, exp_alerts: []}
 
@@ -155,7 +147,6 @@ tests:
           - exp_labels: {severity: critical, workload: triton, where: triton, model: bert, reason: missing_plugin}
             exp_annotations:
               summary: "No version of bert is ready in triton: missing_plugin"
-              runbook: docs/runbook.md#tensorrtmodelnotready
       - {alertname: TensorRTModelNotReady, eval_time: 21m, exp_alerts: []}
 
   - name: a model with another version ready, or from an old log, is quiet
@@ -173,3 +164,17 @@ tests:
         values: 0+0x20
     alert_rule_test:
       - {alertname: TensorRTModelNotReady, eval_time: 15m, exp_alerts: []}
+
+  - name: a benchmark that failed fires for 15 minutes
+    interval: 1m
+    input_series:
+      - series: trt_last_benchmark_failure_timestamp_seconds{workload="build", pod="a", model="bert", reason="cuda_error"}
+        values: 30+0x30
+    alert_rule_test:
+      - alertname: TensorRTBenchmarkFailed
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: warning, workload: build, where: build, model: bert, reason: cuda_error}
+            exp_annotations:
+              summary: "The engine of bert did not run in build: cuda_error"
+      - {alertname: TensorRTBenchmarkFailed, eval_time: 20m, exp_alerts: []}

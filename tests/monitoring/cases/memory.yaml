@@ -1,4 +1,3 @@
-rule_files: [trtexporter.rules.yaml]
 tests:
   - name: a peak is judged against its own kind of GPU, for an hour
     interval: 1m
@@ -19,10 +18,9 @@ tests:
       - alertname: TensorRTGpuPeakHigh
         eval_time: 30m
         exp_alerts:
-          - exp_labels: {severity: info, workload: build, where: build, model: unet, gpu_model: L4}
+          - exp_labels: {severity: warning, workload: build, where: build, model: unet, gpu_model: L4}
             exp_annotations:
               summary: Building unet in build took 95% of the memory of its L4
-              runbook: docs/runbook.md#tensorrtgpupeakhigh
       - {alertname: TensorRTGpuPeakHigh, eval_time: 61m, exp_alerts: []}
 
   - name: a full GPU fires only while a build is open, and not from an old log
@@ -50,5 +48,4 @@ tests:
           - exp_labels: {severity: warning, host: orin-3, where: orin-3, tool: trtexec, model: yolo, precision: fp16}
             exp_annotations:
               summary: The GPU on which yolo is building in orin-3 is 95% full
-              runbook: docs/runbook.md#tensorrtgpunearlyfull
       - {alertname: TensorRTGpuNearlyFull, eval_time: 12m, exp_alerts: []}

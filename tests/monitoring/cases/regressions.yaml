@@ -1,5 +1,4 @@
 # Each build runs in a new pod on another node, and is scraped once. The last of each model ends at 2h.
-rule_files: [trtexporter.rules.yaml]
 tests:
   - name: a build takes twice as long as the longest of three before it
     interval: 10m
@@ -24,10 +23,9 @@ tests:
       - alertname: TensorRTBuildSlower
         eval_time: 2h10m
         exp_alerts:
-          - exp_labels: {severity: info, workload: build, where: build, node: n3, model: bert, outcome: succeeded}
+          - exp_labels: {severity: warning, workload: build, where: build, node: n3, model: bert, outcome: succeeded}
             exp_annotations:
               summary: Building bert in build took 2.0 times as long as it used to
-              runbook: docs/runbook.md#tensorrtbuildslower
       - {alertname: TensorRTBuildSlower, eval_time: 3h10m, exp_alerts: []}
 
   - name: builds that were always unequal are quiet
@@ -118,7 +116,6 @@ tests:
           - exp_labels: {severity: warning, workload: build, where: build, node: n3, model: bert}
             exp_annotations:
               summary: bert in build reached only 60% of its usual throughput
-              runbook: docs/runbook.md#tensorrtthroughputlower
       - {alertname: TensorRTThroughputLower, eval_time: 3h10m, exp_alerts: []}
 
   - name: one lucky benchmark does not raise the bar

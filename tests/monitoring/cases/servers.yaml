@@ -1,5 +1,4 @@
-# Run with `promtool test rules`. The clock starts at 0, so a negative timestamp is an old log.
-rule_files: [trtexporter.rules.yaml]
+# The clock starts at 0, so a negative timestamp is an old log.
 tests:
   - name: three replicas that fail to start once each raise one warning, for 15 minutes
     interval: 1m
@@ -24,7 +23,6 @@ tests:
           - exp_labels: {severity: warning, namespace: llm, workload: chat, where: chat, tool: vllm, model: qwen, stage: start, reason: out_of_memory}
             exp_annotations:
               summary: "vllm (qwen) did not start in llm/chat: out_of_memory"
-              runbook: docs/runbook.md#tensorrtserverstartfailed
       - {alertname: TensorRTServerStartFailed, eval_time: 20m, exp_alerts: []}
       - {alertname: TensorRTServerCrashed, eval_time: 10m, exp_alerts: []}
       - {alertname: TensorRTServerCrashLooping, eval_time: 10m, exp_alerts: []}
@@ -41,7 +39,6 @@ tests:
           - exp_labels: {severity: warning, where: "gpu-1:10480", tool: triton, stage: serving, reason: crashed}
             exp_annotations:
               summary: "triton crashed in gpu-1:10480: crashed"
-              runbook: docs/runbook.md#tensorrtservercrashed
       - {alertname: TensorRTServerCrashed, eval_time: 20m, exp_alerts: []}
       - {alertname: TensorRTServerStartFailed, eval_time: 6m, exp_alerts: []}
       - {alertname: TensorRTServerCrashLooping, eval_time: 6m, exp_alerts: []}
@@ -67,7 +64,6 @@ tests:
           - exp_labels: {severity: critical, workload: chat, where: chat, tool: vllm, model: qwen}
             exp_annotations:
               summary: "vllm (qwen) keeps failing in chat: 3 times in an hour"
-              runbook: docs/runbook.md#tensorrtservercrashlooping
       - {alertname: TensorRTServerCrashLooping, eval_time: 23m, exp_alerts: []}
 
   - name: a loop of long starts goes on firing between its failures, until the pod is deleted
@@ -90,7 +86,6 @@ tests:
           - exp_labels: {severity: critical, workload: chat, where: chat, tool: vllm, model: qwen}
             exp_annotations:
               summary: "vllm (qwen) keeps failing in chat: 3 times in an hour"
-              runbook: docs/runbook.md#tensorrtservercrashlooping
       - {alertname: TensorRTServerCrashLooping, eval_time: 59m, exp_alerts: []}
 
   - name: crashes for different reasons and a failed start add up, though no scrape sees the server down
@@ -114,14 +109,12 @@ tests:
           - exp_labels: {severity: critical, workload: vision, where: vision, tool: triton}
             exp_annotations:
               summary: "triton keeps failing in vision: 3 times in an hour"
-              runbook: docs/runbook.md#tensorrtservercrashlooping
       - alertname: TensorRTServerCrashLooping
         eval_time: 11m
         exp_alerts:
           - exp_labels: {severity: critical, workload: vision, where: vision, tool: triton}
             exp_annotations:
               summary: "triton keeps failing in vision: 4 times in an hour"
-              runbook: docs/runbook.md#tensorrtservercrashlooping
 
   - name: crashes that are more than an hour apart are no loop
     interval: 1m
@@ -187,14 +180,12 @@ tests:
           - exp_labels: {severity: critical, workload: vision, where: vision, tool: triton}
             exp_annotations:
               summary: "triton keeps failing in vision: 3 times in an hour"
-              runbook: docs/runbook.md#tensorrtservercrashlooping
       - alertname: TensorRTModelNotReady
         eval_time: 15m
         exp_alerts:
           - exp_labels: {severity: critical, workload: speech, where: speech, model: whisper, reason: file_io}
             exp_annotations:
               summary: "No version of whisper is ready in speech: file_io"
-              runbook: docs/runbook.md#tensorrtmodelnotready
 
   - name: a start and a load are stuck after half an hour, until they end
     interval: 1m
@@ -212,14 +203,12 @@ tests:
           - exp_labels: {severity: warning, workload: vision, where: vision, tool: triton}
             exp_annotations:
               summary: "triton in vision is still starting after 40m 0s"
-              runbook: docs/runbook.md#tensorrtserverstartstuck
       - alertname: TensorRTModelLoadStuck
         eval_time: 40m
         exp_alerts:
           - exp_labels: {severity: warning, workload: vision, where: vision, model: bert, version: "1"}
             exp_annotations:
               summary: "Triton in vision is still loading bert after 39m 0s"
-              runbook: docs/runbook.md#tensorrtmodelloadstuck
       - {alertname: TensorRTServerStartStuck, eval_time: 46m, exp_alerts: []}
       - {alertname: TensorRTModelLoadStuck, eval_time: 46m, exp_alerts: []}
 
@@ -237,7 +226,6 @@ tests:
           - exp_labels: {severity: warning, workload: chat, where: chat, tool: vllm, model: qwen, reason: cuda_error}
             exp_annotations:
               summary: "vllm (qwen) has runtime errors in chat: cuda_error"
-              runbook: docs/runbook.md#tensorrtruntimeerrors
       - {alertname: TensorRTRuntimeErrors, eval_time: 35m, exp_alerts: []}
       - alertname: TensorRTFallback
         eval_time: 15m
@@ -245,7 +233,6 @@ tests:
           - exp_labels: {severity: warning, host: orin-3, where: orin-3, tool: onnxruntime, model: yolo, reason: missing_dependency}
             exp_annotations:
               summary: "onnxruntime (yolo) went on without TensorRT in orin-3: missing_dependency"
-              runbook: docs/runbook.md#tensorrtfallback
       - {alertname: TensorRTFallback, eval_time: 16m, exp_alerts: []}
 
   - name: a log of three days ago, read over several scrapes, raises nothing

@@ -1,5 +1,4 @@
 # Each start is in a new pod on another node, and is scraped once. The last of each server ends at 2h.
-rule_files: [trtexporter.rules.yaml]
 tests:
   - name: a start takes three times as long as the longest of three before it
     interval: 10m
@@ -24,10 +23,9 @@ tests:
       - alertname: TensorRTServerStartSlower
         eval_time: 2h10m
         exp_alerts:
-          - exp_labels: {severity: info, workload: chat, where: chat, tool: vllm, model: qwen, outcome: succeeded}
+          - exp_labels: {severity: warning, workload: chat, where: chat, tool: vllm, model: qwen, outcome: succeeded}
             exp_annotations:
               summary: "vllm (qwen) in chat took 3.0 times as long to start as it used to"
-              runbook: docs/runbook.md#tensorrtserverstartslower
       - {alertname: TensorRTServerStartSlower, eval_time: 3h10m, exp_alerts: []}
 
   - name: a cold start like an earlier one is quiet

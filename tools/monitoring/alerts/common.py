@@ -1,9 +1,26 @@
 """What an alert is, and the phrases that alerts share."""
 
+import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from tools.monitoring.promql import Window, across_pods
+from tools.monitoring.promql import Window, across_pods, select
+from trtexporter.records.advice import Setting
+from trtexporter.records.metric import Metric
+
+
+class Dashboard(NamedTuple):
+    uid: str
+    filters: tuple[str, ...]
+    """The alert's labels that fill its variables."""
+
+
+class Failures(NamedTuple):
+    """The failures that an alert with a `reason` is about."""
+
+    kinds: str
+    """A pattern for the `kind` of trt_failure_info."""
+    setting: Setting
 
 
 @dataclass(frozen=True)
@@ -12,8 +29,17 @@ class Alert:
     expr: str
     summary: str
     meaning: str
-    steps: tuple[str, ...]
-    severity: Literal["critical", "warning", "info"] = "warning"
+    steps: tuple[str, ...] = ()
+    """What to try, beside the advice for its reason."""
+    culprit: str | None = None
+    """One alert stands for all the pods of a workload. Its description names the highest of this query."""
+    failures: Failures | None = None
+    advice_by_reason: dict[str, str] | None = None
+    """For an alert whose reasons are not those of failures."""
+    dashboard: Dashboard | None = None
+    """In place of its group's."""
+    # Not `info`, which kube-prometheus-stack mutes.
+    severity: Literal["critical", "warning"] = "warning"
     wait: str | None = None
 
 
@@ -21,6 +47,7 @@ class Alert:
 class Group:
     name: str
     title: str
+    dashboard: Dashboard
     alerts: tuple[Alert, ...]
     interval: str | None = None
 
@@ -33,14 +60,27 @@ MODEL = "{{ $labels.model }}"
 REASON = "{{ $labels.reason }}"
 PLACE = "{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}"
 
-SEE_REASON = "Look up the alert's `reason` under [Reasons](#reasons)."
-SEE_EVIDENCE = (
-    "Read the line that shows the cause on the exporter's status page, through `kubectl port-forward POD "
-    "10480` or `ssh -L 10480:localhost:10480 HOST`. Or pipe the log into `trtexporter scan -`."
-)
-SEE_PREVIOUS_LOG = "If the pod is restarting, the cause is in `kubectl logs --previous`."
+THRESHOLD = re.compile(r"@(\w+)=([\d.]+)@")
 
 
-def open_for(began: str) -> str:
+def threshold(name: str, default: float | str) -> str:
+    """Marks a number in a query as one that the chart's values can replace."""
+    return f"@{name}={default}@"
+
+
+def highest(metric: Metric, duration: str) -> str:
+    """A culprit. `%s` takes the alert's labels."""
+    return f"max_over_time({select(metric, '%s')}[{duration}])"
+
+
+def lowest(metric: Metric, duration: str) -> str:
+    return f"-min_over_time({select(metric, '%s')}[{duration}])"
+
+
+def oldest(began: Metric) -> str:
+    return f"-({select(began, '%s')} > time() - {DAY})"
+
+
+def open_for(began: Metric) -> str:
     """Seconds since the time in a gauge that is set while something is open."""
-    return across_pods(f"time() - {began} < {DAY}")
+    return across_pods(f"time() - {select(began)} < {DAY}")

@@ -7,17 +7,20 @@ from tools.monitoring.alerts.common import (
     MODEL,
     PLACE,
     REASON,
-    SEE_EVIDENCE,
-    SEE_PREVIOUS_LOG,
-    SEE_REASON,
     Alert,
+    Failures,
+    highest,
+    lowest,
+    oldest,
     open_for,
+    threshold,
 )
-from tools.monitoring.alerts.servers import CRASH_LOOP
+from tools.monitoring.alerts.servers import CRASH_LOOP, SLOWER_BAR, SLOWER_RATIO
 from tools.monitoring.promql import LAST_HOUR, happened, located, select
 from trtexporter.metrics import catalogue
 
 _SHARE = "{{ $value | humanizePercentage }}"
+_FULL = threshold("share", promql.GPU_FULL)
 _MAKE_ROOM = "Lower the workspace limit, the batch size or the largest profile shape, or use a larger GPU."
 
 
@@ -52,7 +55,7 @@ def _gpu_nearly_full() -> str:
     share = f"max without (gpu_model) ({used} / ignoring (scope) {select(catalogue.GPU_CAPACITY)})"
     building = f"sgn({select(catalogue.BUILD_START)} > time() - {DAY})"
     by_build = f"{building} * ignoring (tool, model, precision) group_left () {share}"
-    return f"{promql.across_pods(by_build)} > {promql.GPU_FULL}"
+    return f"{promql.across_pods(by_build)} > {_FULL}"
 
 
 FAILURES = (
@@ -61,7 +64,16 @@ FAILURES = (
         happened(select(catalogue.LAST_BUILD, promql.FAILED), LATELY),
         f"Building {MODEL} failed in {PLACE}: {REASON}",
         "An engine build failed in the last 15 minutes. The alert ends by itself, mended or not.",
-        (SEE_REASON, SEE_EVIDENCE),
+        culprit=highest(catalogue.LAST_BUILD, LATELY.duration),
+        failures=Failures("build", "tensorrt"),
+    ),
+    Alert(
+        "TensorRTBenchmarkFailed",
+        happened(select(catalogue.LAST_BENCHMARK_FAILURE), LATELY),
+        f"The engine of {MODEL} did not run in {PLACE}: {REASON}",
+        "trtexec had an engine, but its inference failed, in the last 15 minutes.",
+        culprit=highest(catalogue.LAST_BENCHMARK_FAILURE, LATELY.duration),
+        failures=Failures("benchmark", "tensorrt"),
     ),
     Alert(
         "TensorRTBuildOOMKilled",
@@ -70,14 +82,15 @@ FAILURES = (
         "A container of the pod was killed for its use of host memory while a build was open. "
         "It needs kube-state-metrics, and is quiet without it.",
         (
-            "Confirm it with `kubectl describe pod`, using the alert's `namespace` and `pod`.",
+            "Confirm it with `kubectl describe pod`.",
             "Raise the container's memory limit. The builder can need several times the model's size in host "
             "memory, far more than serving the engine does.",
         ),
+        culprit=highest(catalogue.BUILD_START, "2h"),
     ),
     Alert(
         "TensorRTBuildStuck",
-        f"{open_for(select(catalogue.BUILD_START))} > {promql.STUCK_SECONDS}",
+        f"{open_for(catalogue.BUILD_START)} > {threshold('seconds', promql.STUCK_SECONDS)}",
         f"Building {MODEL} in {PLACE} has no result after {{{{ $value | humanizeDuration }}}}",
         "A build has been open for more than two hours. The alert ends after a day at the latest.",
         (
@@ -85,6 +98,7 @@ FAILURES = (
             "If it is alive and the GPU is busy, it is still timing tactics. A timing cache or a lower "
             "`--builderOptimizationLevel` shortens the next build.",
         ),
+        culprit=oldest(catalogue.BUILD_START),
         wait="5m",
     ),
     Alert(
@@ -92,7 +106,8 @@ FAILURES = (
         happened(select(catalogue.LAST_ENGINE_LOAD_FAILURE), LATELY),
         f"The engine of {MODEL} did not load in {PLACE}: {REASON}",
         "An engine could not be deserialized in the last 15 minutes.",
-        (SEE_REASON, SEE_EVIDENCE),
+        culprit=highest(catalogue.LAST_ENGINE_LOAD_FAILURE, LATELY.duration),
+        failures=Failures("engine_load", "tensorrt"),
     ),
     Alert(
         "TensorRTModelLoadFailed",
@@ -100,7 +115,8 @@ FAILURES = (
         f"Triton could not load {MODEL} in {PLACE}: {REASON}",
         "Triton failed to load a model, on any backend, in the last 15 minutes. "
         "By default that ends the server before its own metrics port opens.",
-        (SEE_REASON, SEE_EVIDENCE, SEE_PREVIOUS_LOG),
+        culprit=highest(catalogue.LAST_MODEL_LOAD_FAILURE, LATELY.duration),
+        failures=Failures("model_load", "server"),
     ),
     Alert(
         "TensorRTModelNotReady",
@@ -108,7 +124,9 @@ FAILURES = (
         f"No version of {MODEL} is ready in {PLACE}: {REASON}",
         "A model failed to load, and no version of it is ready in any pod of the workload. "
         f"The alert ends a day after the last failure at the latest, and gives way to {CRASH_LOOP.name}.",
-        ("Requests for this model fail: roll back to the last version or image that loaded.", SEE_REASON),
+        ("Requests for this model fail: roll back to the last version or image that loaded.",),
+        culprit=highest(catalogue.LAST_MODEL_LOAD_FAILURE, LATELY.duration),
+        failures=Failures("model_load", "server"),
         severity="critical",
         wait="10m",
     ),
@@ -117,12 +135,12 @@ FAILURES = (
 MEMORY = (
     Alert(
         "TensorRTGpuPeakHigh",
-        f"max without (build_id, outcome, reason) ({promql.peak_share(LAST_HOUR)}) > {promql.GPU_FULL}",
+        f"max without (build_id, outcome, reason) ({promql.peak_share(LAST_HOUR)}) > {_FULL}",
         f"Building {MODEL} in {PLACE} took {_SHARE} of the memory of its {{{{ $labels.gpu_model }}}}",
         "A build of the last hour peaked above 90% of its GPU's memory. The next may run out, or skip "
         "tactics and give a slower engine.",
         (_MAKE_ROOM,),
-        severity="info",
+        culprit=highest(catalogue.RECENT_BUILD_PEAK_GPU_MEM, LAST_HOUR.duration),
     ),
     Alert(
         "TensorRTGpuNearlyFull",
@@ -130,32 +148,34 @@ MEMORY = (
         f"The GPU on which {MODEL} is building in {PLACE} is {_SHARE} full",
         "The last figure that an open build logged for the whole device is above 90% of its memory.",
         ("Run `nvidia-smi`, or `tegrastats` on a Jetson, to see what else uses the memory.", _MAKE_ROOM),
+        culprit=oldest(catalogue.BUILD_START),
     ),
 )
 
 REGRESSIONS = (
     Alert(
         "TensorRTBuildSlower",
-        f"{promql.slowdown(LAST_HOUR)} > {promql.SLOWER}",
+        f"{promql.slowdown(catalogue.RECENT_BUILD_SECONDS, LAST_HOUR, SLOWER_BAR)} > {SLOWER_RATIO}",
         f'Building {MODEL} in {PLACE} took {{{{ printf "%.1f" $value }}}} times as long as it used to',
         "A build of the last hour took over a minute, and over 1.5 times the longest of at least three "
-        "like builds in the week before.",
+        "[like builds](#like-builds) in the week before.",
         (
             "On the Builds dashboard, check the timing cache: a lost one is the usual cause.",
             "See which phase grew, and whether the TensorRT version changed.",
         ),
-        severity="info",
+        culprit=highest(catalogue.RECENT_BUILD_SECONDS, LAST_HOUR.duration),
     ),
     Alert(
         "TensorRTThroughputLower",
-        f"{promql.throughput_kept(LAST_HOUR)} < {promql.LOWER_THROUGHPUT}",
+        f"{promql.throughput_kept(LAST_HOUR, SLOWER_BAR)} < {threshold('ratio', promql.LOWER_THROUGHPUT)}",
         f"{MODEL} in {PLACE} reached only {_SHARE} of its usual throughput",
-        "A trtexec benchmark of the last hour gave under 80% of the median of at least three like "
-        "benchmarks in the week before.",
+        "A trtexec benchmark of the last hour gave under 80% of the median of at least three "
+        "[like ones](#like-builds) in the week before.",
         (
             "Run the benchmark again on an idle GPU: other work and throttling both lower it.",
             "Look for `tactic_skipped` and `insufficient_workspace` warnings on the Builds dashboard, and "
             "for a change of batch size, which no label shows.",
         ),
+        culprit=lowest(catalogue.RECENT_BENCHMARK_THROUGHPUT, LAST_HOUR.duration),
     ),
 )

@@ -1,16 +1,18 @@
 """Alerts on inference servers: their starts, their crashes, and errors while they serve."""
 
-from tools.monitoring import promql
+from tools.monitoring import board, promql
 from tools.monitoring.alerts.common import (
     LATELY,
     MODEL,
     PLACE,
     REASON,
-    SEE_EVIDENCE,
-    SEE_PREVIOUS_LOG,
-    SEE_REASON,
     Alert,
+    Dashboard,
+    Failures,
+    highest,
+    oldest,
     open_for,
+    threshold,
 )
 from tools.monitoring.promql import AT_START, FAILED, LAST_HOUR, WHILE_SERVING, happened, located, select
 from trtexporter.metrics import catalogue
@@ -18,6 +20,10 @@ from trtexporter.metrics import catalogue
 # Triton's series have no model.
 _SERVER = "{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }}"
 _TIME_OPEN = "{{ $value | humanizeDuration }}"
+_STUCK = threshold("seconds", promql.STUCK_START_SECONDS)
+_JUST_FAILED = highest(catalogue.LAST_SERVER_FAILURE, LATELY.duration)
+SLOWER_RATIO = threshold("ratio", promql.SLOWER)
+SLOWER_BAR = promql.Bar(threshold("earlier", promql.BAR.earlier), threshold("seconds", promql.BAR.seconds))
 _FIND_THE_WAIT = (
     "Read the end of its log. A download, an engine build or a compilation may only be slow; "
     "if nothing moves, `py-spy dump` or `gdb` shows what it waits for."
@@ -43,7 +49,7 @@ def _crash_loop() -> str:
     down = f"{select(catalogue.SERVER_READY)} == 0"
     just_failed = f"{select(catalogue.LAST_SERVER_FAILURE)} > time() - {LATELY.seconds}"
     unmended = _of_each_server(f"{down} or {just_failed}")
-    looping = f"{_failures_in_an_hour()} >= {promql.LOOP_FAILURES} and {unmended}"
+    looping = f"{_failures_in_an_hour()} >= {threshold('failures', 3)} and {unmended}"
     return f"max without (pod, node) ({looping})"
 
 
@@ -53,11 +59,9 @@ CRASH_LOOP = Alert(
     f"{_SERVER} keeps failing in {PLACE}: {{{{ $value }}}} times in an hour",
     "One server has failed to start, or crashed, at least three times in the last hour. The alert ends "
     "15 minutes after the last failure, if the server is ready or gone by then.",
-    (
-        "TensorRTServerStartFailed or TensorRTServerCrashed has the reason, as does the Serving dashboard.",
-        "If it began with a rollout, roll back.",
-        SEE_EVIDENCE,
-    ),
+    ("If it began with a rollout, roll back.",),
+    culprit=highest(catalogue.LAST_SERVER_FAILURE, LAST_HOUR.duration),
+    failures=Failures("start|crash", "server"),
     severity="critical",
 )
 
@@ -67,19 +71,21 @@ SERVERS = (
         happened(select(catalogue.LAST_SERVER_FAILURE, AT_START), LATELY),
         f"{_SERVER} did not start in {PLACE}: {REASON}",
         "Triton, TensorRT-LLM, vLLM or NIM gave up or died before it was ready, in the last 15 minutes.",
-        (SEE_REASON, SEE_EVIDENCE, SEE_PREVIOUS_LOG),
+        culprit=_JUST_FAILED,
+        failures=Failures("start", "server"),
     ),
     Alert(
         "TensorRTServerCrashed",
         happened(select(catalogue.LAST_SERVER_FAILURE, WHILE_SERVING), LATELY),
         f"{_SERVER} crashed in {PLACE}: {REASON}",
         "A server that was ready died in the last 15 minutes, with no orderly stop.",
-        (SEE_REASON, SEE_EVIDENCE, SEE_PREVIOUS_LOG),
+        culprit=_JUST_FAILED,
+        failures=Failures("crash", "server"),
     ),
     CRASH_LOOP,
     Alert(
         "TensorRTServerStartStuck",
-        f"{open_for(select(catalogue.SERVER_STARTING))} > {promql.STUCK_START_SECONDS}",
+        f"{open_for(catalogue.SERVER_STARTING)} > {_STUCK}",
         f"{_SERVER} in {PLACE} is still starting after {_TIME_OPEN}",
         "A server has been starting for more than half an hour. The alert ends after a day at the latest.",
         (
@@ -87,15 +93,17 @@ SERVERS = (
             _FIND_THE_WAIT,
             "On several GPUs, a rank that waits for the others is common: run with `NCCL_DEBUG=WARN`.",
         ),
+        culprit=oldest(catalogue.SERVER_STARTING),
         wait="5m",
     ),
     Alert(
         "TensorRTModelLoadStuck",
-        f"{open_for(select(catalogue.MODEL_LOADING))} > {promql.STUCK_START_SECONDS}",
+        f"{open_for(catalogue.MODEL_LOADING)} > {_STUCK}",
         f"Triton in {PLACE} is still loading {MODEL} after {_TIME_OPEN}",
         "Triton has been loading a model for more than half an hour. "
         "The alert ends after a day at the latest.",
         (_FIND_THE_WAIT, "For a Python model, look at its `initialize`, in `triton_python_backend_stub`."),
+        culprit=oldest(catalogue.MODEL_LOADING),
         wait="5m",
     ),
     Alert(
@@ -104,7 +112,9 @@ SERVERS = (
         f"{_SERVER} has runtime errors in {PLACE}: {REASON}",
         "A program logged an error outside any build, load or start in the last 15 minutes, and went on. "
         "Requests may be failing while it looks ready.",
-        (SEE_REASON, SEE_EVIDENCE, "After a `cuda_error`, restart it: a faulted CUDA context stays broken."),
+        ("After a `cuda_error`, restart it: a faulted CUDA context stays broken.",),
+        culprit=highest(catalogue.LAST_RUNTIME_ERROR, LATELY.duration),
+        failures=Failures("runtime", "server"),
     ),
     Alert(
         "TensorRTFallback",
@@ -112,20 +122,23 @@ SERVERS = (
         f"{_SERVER} went on without TensorRT in {PLACE}: {REASON}",
         "A framework gave up on TensorRT in the last 15 minutes, and runs all or part of the model another "
         "way. The alert ends by itself, but the model stays slower until the program starts again.",
-        (SEE_REASON, SEE_EVIDENCE),
+        culprit=highest(catalogue.LAST_FALLBACK, LATELY.duration),
+        failures=Failures("fallback", "tensorrt"),
     ),
 )
 
 SLOWER = Alert(
     "TensorRTServerStartSlower",
-    f"{promql.start_slowdown(LAST_HOUR)} > {promql.SLOWER}",
+    f"max without (node) ({promql.slowdown(catalogue.RECENT_SERVER_START_SECONDS, LAST_HOUR, SLOWER_BAR)}) "
+    f"> {SLOWER_RATIO}",
     f'{_SERVER} in {PLACE} took {{{{ printf "%.1f" $value }}}} times as long to start as it used to',
-    "A start of the last hour took over a minute, and over 1.5 times the longest of at least three starts "
-    "of that server in the week before, in any of its pods.",
+    "A start of the last hour took over a minute, and over 1.5 times the longest of at least three "
+    "[like starts](#like-builds) in the week before.",
     (
         "On the Serving dashboard, see which phase grew. A long `download` or `compile` means a lost cache: "
         "keep it on a volume.",
         "Check that the startupProbe still allows the whole start.",
     ),
-    severity="info",
+    culprit=highest(catalogue.RECENT_SERVER_START_SECONDS, LAST_HOUR.duration),
+    dashboard=Dashboard(board.SERVING, ("namespace", "host", "model")),
 )

@@ -43,6 +43,10 @@ env:
   value: {{ mul $otlp.intervalSeconds 1000 | quote }}
 - name: OTEL_TRACES_EXPORTER
   value: {{ $otlp.traces | ternary "otlp" "none" }}
+{{- if $otlp.logs }}
+- name: OTEL_LOGS_EXPORTER
+  value: otlp
+{{- end }}
 - name: OTEL_RESOURCE_ATTRIBUTES
   value: service.instance.id={{ .instance }},k8s.node.name=$(NODE_NAME)
 {{- if $otlp.headersSecret.name }}

@@ -3,24 +3,23 @@
 {{- $disabled := $values.disabled | default list }}
 {{- $alerts := list }}
 {{- $groups := list }}
-{{- range $group := (.Files.Get "files/trtexporter.rules.yaml" | fromYaml).groups }}
+{{- range $group := (.Files.Get "files/alerts.yaml" | fromYaml).groups }}
   {{- $kept := list }}
   {{- range $rule := $group.rules }}
-    {{- if $rule.alert }}
-      {{- $alerts = append $alerts $rule.alert }}
-      {{- $_ := set $rule "labels" (merge dict $values.alertLabels ($rule.labels | default dict)) }}
-    {{- end }}
+    {{- $alerts = append $alerts $rule.alert }}
     {{- if not (has $rule.alert $disabled) }}
-      {{- $kept = append $kept $rule }}
+      {{- $kept = append $kept (include "trtexporter.alert" (dict "root" $ "rule" $rule) | fromJson) }}
     {{- end }}
   {{- end }}
   {{- if $kept }}
     {{- $groups = append $groups (set $group "rules" $kept) }}
   {{- end }}
 {{- end }}
-{{- range $disabled }}
-  {{- if not (has . $alerts) }}
-    {{- fail (printf "prometheusRule.disabled: there is no alert %s; the alerts are %s" . (join ", " $alerts)) }}
+{{- range $key, $names := dict "disabled" $disabled "alerts" (keys ($values.alerts | default dict)) }}
+  {{- range $names }}
+    {{- if not (has . $alerts) }}
+      {{- fail (printf "prometheusRule.%s: there is no alert %s; the alerts are %s" $key . (join ", " $alerts)) }}
+    {{- end }}
   {{- end }}
 {{- end }}
 apiVersion: monitoring.coreos.com/v1

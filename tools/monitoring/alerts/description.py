@@ -1,0 +1,120 @@
+"""An alert's description, as a Prometheus template: what to try, where it happened, and how to see its line.
+
+Pods come and go, so an alert's labels name only their workload, and it stays one alert while they do. The
+template looks the pod up, and keeps the labels of that pod's series in `$at`.
+"""
+
+import json
+from collections.abc import Iterator
+
+from tools.monitoring.alerts.common import Alert
+from tools.monitoring.promql import OUR_JOB, located
+from trtexporter.metrics import catalogue
+from trtexporter.records.advice import advice_for
+from trtexporter.records.reasons import REASONS
+
+_FIND_CULPRIT = """\
+{{- $same := "" }}
+{{- range $name, $value := $labels }}
+  {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
+{{- end }}
+{{- range query (printf `sort(CULPRIT)` $same) }}
+  {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
+{{- end }}
+"""
+
+# With --evidence-in-metrics there is the line, and advice that suits it. A present series beats a past one.
+_FIND_EVIDENCE = """\
+{{- $info := printf `INFO{kind=~"KINDS", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
+  $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+{{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
+  {{- $advice = (first .).Labels.advice }}
+  {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\\n" . }}{{ end }}
+{{- end }}
+""".replace("INFO", catalogue.FAILURE_INFO.name)
+
+# A Triton's start has no model of its own, so take the one whose load has just failed in the same way.
+_FIND_MODEL = """\
+{{- if not $at.model }}
+  {{- $loads := printf `LOADS{instance=%q, namespace=%q, pod=%q, host=%q, reason=%q}`
+    $at.instance $at.namespace $at.pod $at.host $at.reason }}
+  {{- range query (printf "topk(3, max_over_time(%s[15m]) > time() - 900)" $loads) }}
+    {{- printf "Model: %s\\n" .Labels.model }}
+  {{- end }}
+{{- end }}
+""".replace("LOADS", catalogue.LAST_MODEL_LOAD_FAILURE.name)
+
+_WHERE = """\
+Where: {{ if $at.host }}host {{ $at.host }}
+{{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
+  {{- with $at.node }} on node {{ . }}{{ end }}
+{{- else if $at.node }}node {{ $at.node }}
+{{- else }}{{ or $at.instance $at.where }}
+{{- end }}
+"""
+
+# Labels can come from a log, so each is cut down to a plain word before it goes into a command.
+# In turn: a sidecar; the gateway; any other scraped pod; the DaemonSet, scraped or pushing.
+_FIND_EXPORTER = """\
+{{- $odd := `^\\W+|[^\\w.:-]` }}
+{{- $instance := reReplaceAll $odd "" $at.instance }}
+{{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
+{{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
+{{- $scraped := query (printf `up{OUR_JOB, instance=%q, pod!=""}` $at.instance) }}
+{{- $pod := "" }}
+{{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
+{{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+{{- else if $scraped }}
+  {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+{{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
+  {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
+    " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
+    (reReplaceAll $odd "" (or $at.node $instance))
+    " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+{{- end -}}
+""".replace("OUR_JOB", OUR_JOB)
+
+_WAY_THERE = """\
+{{- $filter := "" }}
+{{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
+{{- $port := or (reReplaceAll `^.*:(\\d+)$|^.*$` "$1" $instance) "10480" }}
+Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
+{{- else if match `^(localhost|127\\.0\\.0\\.1|\\[::1\\]):` $at.instance -}}
+  on Prometheus's machine, open http://localhost:{{ $port }}/
+{{- else -}}
+  run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\\d+$` "" $instance }}`, then open
+  {{- " http://localhost:10480/" }}
+{{- end }}{{ $filter }}
+{{- if $isSidecar }}
+Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+{{- end }}
+"""
+
+
+def description(alert: Alert) -> str:
+    parts = [
+        "{{- $at := $labels }}\n",
+        _FIND_CULPRIT.replace("CULPRIT", located(alert.culprit)) if alert.culprit else "",
+        *_find_advice(alert),
+        _FIND_EXPORTER,
+        f"Try: {' '.join(['{{ $advice }}', *alert.steps] if _advice_of(alert) else alert.steps)}\n",
+        _WHERE,
+        _WAY_THERE,
+    ]
+    return "".join(parts).rstrip()
+
+
+def _advice_of(alert: Alert) -> dict[str, str]:
+    if alert.failures:
+        return {reason: advice_for(reason, None, alert.failures.setting) for reason in REASONS}
+    return alert.advice_by_reason or {}
+
+
+def _find_advice(alert: Alert) -> Iterator[str]:
+    if advice := _advice_of(alert):
+        yield '{{- $advice := "" }}\n'
+    for reason, text in advice.items():
+        yield '{{- if eq $at.reason "' + reason + '" }}{{ $advice = ' + json.dumps(text) + " }}{{ end }}\n"
+    if alert.failures:
+        yield _FIND_MODEL if "start" in alert.failures.kinds else ""
+        yield _FIND_EVIDENCE.replace("KINDS", alert.failures.kinds)
