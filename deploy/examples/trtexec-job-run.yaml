@@ -22,10 +22,15 @@ spec:
             - run
             - --listen=:10480
             - --linger=65
+            - --label=namespace=$(POD_NAMESPACE)
+            - --label=pod=$(POD_NAME)
             - --
             - trtexec
             - --onnx=/models/onnx/resnet.onnx
             - --saveEngine=/models/repository/resnet/1/model.plan
+          env:
+            - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
           ports:
             - {name: trtexporter, containerPort: 10480}
           volumeMounts:

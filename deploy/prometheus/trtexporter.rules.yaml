@@ -62,9 +62,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -72,26 +75,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtserverstartfailed
   - alert: TensorRTServerCrashed
@@ -147,9 +155,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -157,26 +168,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtservercrashed
   - alert: TensorRTServerCrashLooping
@@ -244,9 +260,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -254,26 +273,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }} If it began with a rollout, roll back.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtservercrashlooping
   - alert: TensorRTServerStartStuck
@@ -299,9 +323,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -309,26 +336,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Check that the process is alive. One that was killed and not restarted looks the same. Read the end of its log. A download, an engine build or a compilation may only be slow; if nothing moves, `py-spy dump` or `gdb` shows what it waits for. On several GPUs, a rank that waits for the others is common: run with `NCCL_DEBUG=WARN`.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtserverstartstuck
   - alert: TensorRTModelLoadStuck
@@ -354,9 +386,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -364,30 +399,37 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Read the end of its log. A download, an engine build or a compilation may only be slow; if nothing moves, `py-spy dump` or `gdb` shows what it waits for. For a Python model, look at its `initialize`, in `triton_python_backend_stub`.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtmodelloadstuck
   - alert: TensorRTRuntimeErrors
     expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+      unless ignoring (precision, reason) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
@@ -439,9 +481,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -449,26 +494,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
-        Try: {{ $advice }} After a `cuda_error`, restart it: a faulted CUDA context stays broken.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Try: {{ $advice }} If CUDA errors keep coming, restart it: a faulted CUDA context stays broken.
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtruntimeerrors
   - alert: TensorRTFallback
@@ -524,9 +574,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -534,26 +587,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtfallback
 - name: trtexporter.failures
@@ -611,9 +669,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -621,26 +682,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbuildfailed
   - alert: TensorRTBenchmarkFailed
@@ -696,9 +762,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -706,26 +775,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbenchmarkfailed
   - alert: TensorRTBuildOOMKilled
@@ -754,9 +828,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -764,26 +841,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Confirm it with `kubectl describe pod`. Raise the container's memory limit. The builder can need several times the model's size in host memory, far more than serving the engine does.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbuildoomkilled
   - alert: TensorRTBuildStuck
@@ -809,9 +891,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -819,26 +904,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Check that the process is alive. One that was killed prints nothing, so its build looks open. If it is alive and the GPU is busy, it is still timing tactics. A timing cache or a lower `--builderOptimizationLevel` shortens the next build.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbuildstuck
   - alert: TensorRTEngineLoadFailed
@@ -894,9 +984,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -904,26 +997,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtengineloadfailed
   - alert: TensorRTModelLoadFailed
@@ -979,9 +1077,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -989,26 +1090,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtmodelloadfailed
   - alert: TensorRTModelNotReady
@@ -1068,9 +1174,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1078,26 +1187,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }} Requests for this model fail: roll back to the last version or image that loaded.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtmodelnotready
 - name: trtexporter.memory
@@ -1126,9 +1240,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1136,26 +1253,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Lower the workspace limit, the batch size or the largest profile shape, or use a larger GPU.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtgpupeakhigh
   - alert: TensorRTGpuNearlyFull
@@ -1182,9 +1304,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1192,26 +1317,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Run `nvidia-smi`, or `tegrastats` on a Jetson, to see what else uses the memory. Lower the workspace limit, the batch size or the largest profile shape, or use a larger GPU.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtgpunearlyfull
 - name: trtexporter.regressions
@@ -1227,43 +1357,41 @@ groups:
       without (build_id, node, where) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
       (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= 3) or
-      (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > 60) /
-      ignoring (node, where, workload, container, job) group_left () (max without (build_id, node, where, workload,
-      container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
-      model!~"unknown|"}[7d]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
-      unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where) (max without (build_id) ((max without (instance,
-      pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]), "where",
-      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) > 60)) and count without (build_id, node, where, workload, container, job) ((max without
-      (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded", model!~"unknown|"}[7d]),
+      (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host", "pod", "instance"),
+      "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]) > time() - 3600))) > 60) / ignoring (node, where,
+      workload, container, job) group_left () (max without (build_id, node, where, workload, container, job) ((max
+      without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h]) > time()
-      - 3600)) unless ignoring (build_id, node, where) (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > 60))
-      >= 3) or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > 60) /
-      ignoring (node, where, workload, container, job, precision) group_left () (max without (build_id, node, where,
-      workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
-      model!~"unknown|"}[7d]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
-      unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (build_id)
-      ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > 60))
-      and count without (build_id, node, where, workload, container, job, precision) ((max without (instance, pod)
-      (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded", model!~"unknown|"}[7d]),
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) and count
+      without (build_id, node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h]) > time()
-      - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (build_id) ((max without
-      (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > 60))
-      >= 3)) > 1.5
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= 3) or
+      (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+", precision="strongly_typed"}[1h]), "where", ";", "workload",
+      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+", precision="strongly_typed"}[1h]) > time() - 3600))) > 60)
+      / ignoring (node, where, workload, container, job, precision) group_left () (max without (build_id, node,
+      where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) and count
+      without (build_id, node, where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= 3))
+      > 1.5
     labels:
       severity: warning
     annotations:
@@ -1283,9 +1411,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1293,72 +1424,76 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: On the Builds dashboard, check the timing cache: a lost one is the usual cause. See which phase grew, and whether the TensorRT version changed.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbuildslower
   - alert: TensorRTThroughputLower
-    expr: (min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+    expr: ((min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) / ignoring (node, where)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)))) / ignoring (node, where)
       group_left () (quantile without (build_id, node, where) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
       (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
       node, where) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= 3) or min without (build_id)
-      ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= 3) or (min without (build_id)
+      ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) / ignoring (node, where,
-      workload, container, job) group_left () (quantile without (build_id, node, where, workload, container, job)
-      (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"unknown|"}[7d]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
+      > time() - 3600)))) / ignoring (node, where, workload, container, job) group_left () (quantile without (build_id,
+      node, where, workload, container, job) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"unknown|"}[1h]) > time() - 3600)) unless
-      ignoring (build_id, node, where) min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)))) and count without (build_id,
-      node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"unknown|"}[7d]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
+      node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"unknown|"}[1h]) > time() - 3600)) unless
-      ignoring (build_id, node, where) min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)))) >= 3) or min without (build_id)
-      ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= 3) or (min without (build_id)
+      ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+",
+      precision="strongly_typed"}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where",
+      ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+",
+      precision="strongly_typed"}[1h]) > time() - 3600)))) / ignoring (node, where, workload, container, job, precision)
+      group_left () (quantile without (build_id, node, where, workload, container, job, precision) (0.5, (max without
+      (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]), "where",
+      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) / ignoring (node, where,
-      workload, container, job, precision) group_left () (quantile without (build_id, node, where, workload, container,
-      job, precision) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"unknown|"}[7d]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
+      node, where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"unknown|"}[1h]) > time() - 3600)) unless
-      ignoring (build_id, node, where, workload, container, job) min without (build_id) ((max without (instance,
-      pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]), "where", ";", "workload",
-      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)))) and count without (build_id, node, where, workload, container, job, precision) ((max without
-      (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"unknown|"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"unknown|"}[1h]) > time() - 3600)) unless
-      ignoring (build_id, node, where, workload, container, job) min without (build_id) ((max without (instance,
-      pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]), "where", ";", "workload",
-      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)))) >= 3)) < 0.8
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= 3)) < 0.8
     labels:
       severity: warning
     annotations:
@@ -1378,9 +1513,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1388,26 +1526,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Run the benchmark again on an idle GPU: other work and throttling both lower it. Look for `tactic_skipped` and `insufficient_workspace` warnings on the Builds dashboard, and for a change of batch size, which no label shows.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtthroughputlower
   - alert: TensorRTServerStartSlower
@@ -1420,23 +1563,24 @@ groups:
       and count without (start_id, node) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
       (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      >= 3) or (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      >= 3) or (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host", "pod", "instance"),
+      "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]) > time() - 3600))) > 60) / ignoring (node, where,
+      workload, container, job) group_left () (max without (start_id, node, where, workload, container, job) ((max
+      without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless
+      ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
       (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      > 60) / ignoring (node, where, workload, container, job) group_left () (max without (start_id, node, where,
-      workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded",
-      model!~"unknown|"}[7d]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
-      unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h])
-      > time() - 3600)) unless ignoring (start_id, node) (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      and count without (start_id, node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless
+      ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
       (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      > 60)) and count without (start_id, node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded",
-      model!~"unknown|"}[7d]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
-      unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h])
-      > time() - 3600)) unless ignoring (start_id, node) (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      > 60)) >= 3))) > 1.5
+      >= 3))) > 1.5
     labels:
       severity: warning
     annotations:
@@ -1456,9 +1600,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1466,26 +1613,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: On the Serving dashboard, see which phase grew. A long `download` or `compile` means a lost cache: keep it on a volume. Check that the startupProbe still allows the whole start.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtserverstartslower
 - name: trtexporter.exporter
@@ -1504,9 +1656,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1514,26 +1669,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Read the error on Prometheus's targets page, then the exporter's own log. Outside the image it listens on 127.0.0.1 unless `--listen` says otherwise. On a cluster, check that no NetworkPolicy keeps Prometheus out.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterdown
   - alert: TensorRTExporterUnreadableLogs
@@ -1551,9 +1711,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1561,26 +1724,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: The status page names the paths. Pod logs belong to root: run the exporter with group 0 or, where that is not enough, as user 0.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterunreadablelogs
   - alert: TensorRTExporterBehind
@@ -1598,9 +1766,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1608,26 +1779,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Check whether the exporter's CPU is throttled, and raise its limit. Leave out busy logs that hold no TensorRT lines with `--exclude`.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterbehind
   - alert: TensorRTExporterEchoStalled
@@ -1645,9 +1821,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1655,26 +1834,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Check what reads the exporter's standard output: in a pod, the container runtime and its disk.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterechostalled
   - alert: TensorRTExporterStateAtRisk
@@ -1691,9 +1875,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1701,26 +1888,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: The exporter's log names the cause. Check the disk under its state folder.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterstateatrisk
   - alert: TensorRTExporterPushFailing
@@ -1738,9 +1930,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1748,26 +1943,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: The exporter's log names the cause. Check the receiver, its address and its credentials.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterpushfailing
   - alert: TensorRTExporterDropping
@@ -1803,9 +2003,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1813,25 +2016,30 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterdropping

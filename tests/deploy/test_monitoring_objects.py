@@ -147,6 +147,7 @@ def test_thresholds_severities_and_annotations_are_values(tmp_path):
     [
         ({"BuildSlower": {"severity": "page"}}, "there is no alert BuildSlower"),
         ({"TensorRTBuildSlower": {"thresholds": {"factor": 2}}}, "no threshold factor; it has .*ratio=1.5"),
+        ({"TensorRTBuildStuck": {"thresholds": {"seconds": 100_000}}}, "must be under 86400"),
         ({"TensorRTBuildFailed": {"thresholds": {"ratio": 2}}}, "no threshold ratio; it has none"),
         ({"TensorRTBuildSlower": {"thresholds": {"ratio": "2x"}}}, "thresholds/ratio"),
     ],

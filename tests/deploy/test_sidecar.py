@@ -192,3 +192,4 @@ def test_the_job_without_a_sidecar_counts_a_killed_build(tmp_path):
         scrape = pod.scrape_when("build_failures_total", 1)
         finish(container)
     assert scrape.total("build_failures_total", model="resnet", reason="crashed") == 1
+    assert scrape.select("trt_last_build_timestamp_seconds", namespace="inference", pod="pod-0")

@@ -75,7 +75,7 @@ BY_NODE = (
     "{.items[0].metadata.namespace} {.items[0].metadata.name}') 10480`, then open http://localhost:10480/?q=build-1"
 )
 SIDECAR = [
-    "Status page: run `kubectl port-forward --namespace ci build-1 10480`, then open http://localhost:10480/?q=build-1",
+    "Status page: run `kubectl port-forward --namespace ci build-1 10480`, then open http://localhost:10480/?q=bert",
     "Log, also after the pod has ended: `kubectl logs --namespace ci build-1 --container trtexporter`",
 ]
 
@@ -114,7 +114,7 @@ def described(folder, series):
             'instance="10.0.0.9:10480", node="gpu-1", host="orin-3"',
             "host orin-3",
             [
-                "Status page: run `kubectl port-forward --namespace mon annotated-0 10480`, then open http://localhost:10480/?q=orin-3"
+                "Status page: run `kubectl port-forward --namespace mon annotated-0 10480`, then open http://localhost:10480/?q=bert"
             ],
         ),
         (
@@ -179,10 +179,19 @@ def test_of_several_pods_the_latest_is_named_with_its_own_line(tmp_path):
     ]
 
 
-def test_a_label_from_a_log_stays_one_word_in_a_command(tmp_path):
+def test_a_label_from_a_log_stays_one_word_in_a_command_or_a_link(tmp_path):
     labels = 'job="trtexporter-sidecar", namespace="--kubeconfig=x", pod="a; $(reboot) `id` \\"&b"'
-    way = described(tmp_path, {FAILED.format(labels): "60+0x9"})[2]
+    way = described(tmp_path, {FAILED.format(labels).replace("bert", "a&b #c"): "60+0x9"})[2]
     assert way == (
         "Status page: run `kubectl port-forward --namespace kubeconfigx arebootidb 10480`, "
-        "then open http://localhost:10480/?q=a%3B+%24%28reboot%29+%60id%60+%22%26b"
+        "then open http://localhost:10480/?q=a%26b+%23c"
     )
+
+
+def test_a_pushgateways_pod_is_not_taken_for_the_place(tmp_path):
+    labels = 'job="trtexporter", instance="runner-7", namespace="monitoring", pod="pushgateway-0"'
+    _, where, way = described(
+        tmp_path, {FAILED.format(labels): "60+0x9", f"push_time_seconds{{{labels}}}": "60+0x9"}
+    )
+    assert where == "Where: a run on runner-7"
+    assert "Its own output" in way

@@ -202,7 +202,6 @@ def test_the_alerts_name_the_demos_troubles(server):
     expected = {
         ("BuildFailed", "sam_vit_h"),
         ("BenchmarkFailed", "pointpillars"),
-        ("RuntimeErrors", "pointpillars"),
         ("EngineLoadFailed", "yolov8x"),
         ("ModelLoadFailed", "yolov8x"),
         ("ModelNotReady", "yolov8x"),

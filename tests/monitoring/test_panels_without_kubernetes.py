@@ -34,6 +34,14 @@ def test_failures_name_the_sender_or_the_exporter(site):
     assert failures == {(address, "bert"), ("orin-3", "yolo")}
 
 
+@pytest.mark.parametrize(
+    "title", ["builds/Engines", "builds/Since counting began", "serving/Memory by model"]
+)
+def test_a_lone_machines_engines_are_not_merged_with_anothers(site, title):
+    server, address = site
+    assert {row["host"] for row, _ in Viewer(server).rows(title) if row["model"] == "resnet"} == {address}
+
+
 def test_the_host_variable_picks_one_sender(site):
     assert Viewer(site[0], chosen={"host": "orin-3"}).number("overview/Builds") == 1
 

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+from uuid import NAMESPACE_URL, uuid5
 
 import pytest
 from opentelemetry.proto.logs.v1.logs_pb2 import SEVERITY_NUMBER_ERROR
@@ -11,7 +12,7 @@ from opentelemetry.proto.logs.v1.logs_pb2 import SEVERITY_NUMBER_ERROR
 from tests.support import logs, server_logs
 from tests.support.exporter import exporter
 from tests.support.otlp import attributes, receiver, rotel
-from tests.support.processes import TRTEXPORTER, events, eventually, trtexporter
+from tests.support.processes import TRTEXPORTER, events, eventually, running, trtexporter
 from tests.support.reading import Reading, read
 from tests.support.scrape import Scrape
 from tests.support.serving import serving
@@ -91,7 +92,7 @@ def own_lines():
     for log, flag in ((log, flag) for log in EVERY_KIND for flag in ("--evidence", "--no-evidence")):
         lines += run(log, flag).stderr.splitlines()
         ours, theirs = pty.openpty()
-        command = [*TRTEXPORTER, "run", "--listen=off", flag, "sh", "-c", "cat >&1"]
+        command = [*TRTEXPORTER, "run", "--listen=off", flag, "cat"]
         subprocess.run(command, input=log.encode(), stdout=subprocess.DEVNULL, stderr=theirs, check=True)
         os.write(theirs, b"\n")
         lines += os.read(ours, 1 << 16).decode().strip().splitlines()
@@ -106,12 +107,37 @@ def own_lines():
 def test_our_own_lines_count_as_nothing_when_they_are_read_back(own_lines, prefix):
     assert len(own_lines) == 4 * sum(map(len, EVERY_KIND.values()))
     quoted = "".join(f"{prefix}{line}\n" for line in own_lines)
-    around = [
-        "".join(prefix + line for line in part.splitlines(True))
-        for part in (logs.build_start(), logs.build_success())
-    ]
-    reading = read(quoted.join(around))
+    built = "".join(prefix + line for line in logs.passed().splitlines(keepends=True))
+    reading = read(built + quoted)
     assert (reading.outcomes, reading.report.failures) == (["succeeded"], [])
+
+
+def test_our_line_does_not_join_the_commands_unfinished_one():
+    command = [*TRTEXPORTER, "run", "--listen=off", "sh", "-c", "printf 10%% >&2; cat"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with running(*command, text=True, **pipes) as job:
+        assert job.stderr.read(3) == "10%"
+        job.stdin.write(logs.failed())
+        job.stdin.close()
+        assert (job.stderr.readline(), events(job.stderr.readline())) == ("\n", ["build failed"])
+
+
+@pytest.mark.parametrize(
+    ("request_id", "lines"),
+    [
+        (lambda n: uuid5(NAMESPACE_URL, str(n)), 1),
+        (lambda n: str(n).translate(str.maketrans("0123456789", "ghijklmnop")), 10),
+    ],
+    ids=["UUID", "word"],
+)
+def test_an_error_that_quotes_each_request_floods_neither_the_log_nor_the_page(request_id, lines):
+    told = []
+    reading = Reading(on_failure=told.append).feed(RUNTIME_ERROR, Origin("other.log")).wait(5)
+    reading.feed(
+        "".join(RUNTIME_ERROR.replace("handle", f"handle {request_id(n)}") for n in range(500))
+    ).wait(5)
+    assert len(told) == 1 + lines
+    assert "other.log" in {error.source for error in reading.report.errors}
 
 
 def test_a_log_that_nobody_reads_holds_up_neither_scrapes_nor_the_exit(tmp_path):

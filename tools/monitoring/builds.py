@@ -202,7 +202,7 @@ def _benchmarks() -> table_builder.Panel:
 
 def _totals() -> table_builder.Panel:
     def total(metric: Metric | str) -> str:
-        return f"sum by ({ENGINE}) ({select(metric, *SCOPE)})"
+        return f"sum by ({ENGINE}) ({timeline.by_machine(promql.located(select(metric, *SCOPE)))})"
 
     seconds = catalogue.BUILD_SECONDS.name
     return table(

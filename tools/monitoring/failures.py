@@ -1,5 +1,7 @@
 """The tables of what failed, with what to try and, where the exporter puts it into metrics, the log line."""
 
+import re
+import textwrap
 from typing import NamedTuple, get_args
 
 from grafana_foundation_sdk.builders import table as table_builder
@@ -59,13 +61,13 @@ def _table(title: str, subject: str, kinds: list[str], nothing: str, height: int
         [
             tables.ago("When", _rows(kinds)),
             Column("What", label="kind", width=115, words={kind: word(_KINDS[kind].words) for kind in kinds}),
-            *([] if "build" in kinds else [label("tool", "Server", width=115)]),
-            tables.model_column(board.BUILDS if "build" in kinds else board.SERVING, width=195),
-            tables.REASON,
+            *([] if "build" in kinds else [label("tool", "Server", width=100)]),
+            tables.model_column(board.BUILDS if "build" in kinds else board.SERVING, width=180),
+            label("reason", width=165),
             label("namespace", width=100),
-            label("writer", "Pod or host", width=230),
-            label("node", width=100),
-            Column("Evidence", label="evidence", min_width=580),
+            label("writer", "Pod or host", width=225),
+            label("node", width=95),
+            Column("Evidence", label="evidence", min_width=500),
             _advice(),
         ],
         sort_by="When",
@@ -102,10 +104,12 @@ def _labelled(series: str, name: str, value: str) -> str:
 
 def _advice() -> Column:
     # Grafana sizes a row by the label's value, not by these words, so they must fit in two lines.
-    first_sentences = {
-        f"{setting}:{reason}": advice_for(reason, None, setting).split(". ")[0].rstrip(".")
+    def briefly(advice: str) -> str:
+        return textwrap.shorten(re.split("[.;] ", advice)[0].rstrip(".") + ".", 115, placeholder=" …")
+
+    words = {
+        f"{setting}:{reason}": word(briefly(advice_for(reason, None, setting)))
         for setting in get_args(Setting)
         for reason in REASONS
     }
-    words = {key: word(f"{sentence}.") for key, sentence in first_sentences.items()}
-    return Column("What to try", label="advice", words=words, min_width=560, wrap=True)
+    return Column("What to try", label="advice", words=words, min_width=460, wrap=True)

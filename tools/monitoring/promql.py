@@ -116,30 +116,45 @@ class Bar(NamedTuple):
     """A shorter time is not worth comparing."""
 
 
-# Labels to disregard, in steps. A per-commit Job, Argo, Tekton or GitLab gives each run a new workload, and
-# a move to TensorRT 11 turns `fp16` into `strongly_typed`.
-_PER_RUN = "node, where, workload, container, job"
-_BUILD_LIKENESS = ("node, where", _PER_RUN, f"{_PER_RUN}, precision")
-_START_LIKENESS = ("node", _PER_RUN)
+class _Likeness(NamedTuple):
+    """One way to find a baseline."""
+
+    ignored: str
+    """The labels in which it may differ."""
+    only_for: tuple[str, ...] = ()
 
 
-def _against_the_past(metric: Metric, window: Window, new: str, usual: str, bar: Bar, *matchers: str) -> str:
-    """`new` as a multiple of the closest baseline that it has. `usual` aggregates that, as in `max {} ({})`.
+# Without a telling name, only the workload tells one model from another.
+_NAMED = 'model!~"|unknown|model|engine|network|rank[0-9]+"'
+# A per-commit Job, Argo, Tekton or GitLab gives each run a new workload.
+_ANY_RUN = _Likeness("node, where, workload, container, job", (_NAMED,))
+# TensorRT 11 builds only strongly typed networks, so an upgrade changes the label.
+_ANY_PRECISION = _Likeness(f"{_ANY_RUN.ignored}, precision", (_NAMED, 'precision="strongly_typed"'))
+_CLOSEST_FIRST = {
+    "build_id": (_Likeness("node, where"), _ANY_RUN, _ANY_PRECISION),
+    "start_id": (_Likeness("node"), _ANY_RUN),
+}
 
-    Each step of likeness serves only what has no baseline at the step before, and compares it only with what
-    is no longer made: a precision that is added beside another is no regression.
+
+def _against_the_past(
+    metric: Metric, window: Window, worst: str, usual: str, bar: Bar, *matchers: str
+) -> str:
+    """Each new result as a multiple of the closest baseline that it has.
+
+    `worst` aggregates the window's results and `usual` the earlier ones, as in `max {} ({})`. A looser
+    baseline has only what is no longer made, so that what is added beside it is not held to it.
     """
     identity = ending(metric)[1]
-    steps = _BUILD_LIKENESS if identity == "build_id" else _START_LIKENESS
-    ratios = []
-    for closer, ignored in zip((None, *steps), steps, strict=False):
-        # Without a model's name, only the workload tells one thing from another.
-        old = before(metric, window, *matchers, *(['model!~"unknown|"'] if closer else []))
+    steps, ratios = _CLOSEST_FIRST[identity], []
+    for closer, (ignored, only_for) in zip((None, *steps), steps, strict=False):
+        new = worst.format(f"without ({identity})", per_result(metric, window, *matchers, *only_for))
+        old = before(metric, window, *matchers)
         if closer:
-            old = f"{old} unless ignoring ({identity}, {closer}) {new}"
+            still_made = per_result(metric, window, *matchers)
+            old = f"{old} unless ignoring ({identity}, {closer.ignored}) {still_made}"
         grouping = f"without ({identity}, {ignored})"
         baseline = f"{usual.format(grouping, old)} and count {grouping} ({old}) >= {bar.earlier}"
-        ratios.append(f"{new} / ignoring ({ignored}) group_left () ({baseline})")
+        ratios.append(f"({new}) / ignoring ({ignored}) group_left () ({baseline})")
     return f"({' or '.join(ratios)})"
 
 
@@ -148,16 +163,16 @@ def slowdown(seconds: Metric, window: Window, bar: Bar, *matchers: str) -> str:
 
     A median would not do: one model's builds differ by subgraph, and with a cold cache.
     """
-    longest = f"max without ({ending(seconds)[1]}) ({per_result(seconds, window, SUCCEEDED, *matchers)})"
-    new = f"({longest} > {bar.seconds})"
-    return _against_the_past(seconds, window, new, "max {} ({})", bar, SUCCEEDED, *matchers)
+    longest = "max {} ({})"
+    return _against_the_past(
+        seconds, window, f"{longest} > {bar.seconds}", longest, bar, SUCCEEDED, *matchers
+    )
 
 
 def throughput_kept(window: Window, bar: Bar, *matchers: str) -> str:
     """The lowest throughput in the window, as a share of the median before it."""
     qps = catalogue.RECENT_BENCHMARK_THROUGHPUT
-    new = f"min without (build_id) ({per_result(qps, window, *matchers)})"
-    return _against_the_past(qps, window, new, "quantile {} (0.5, {})", bar, *matchers)
+    return _against_the_past(qps, window, "min {} ({})", "quantile {} (0.5, {})", bar, *matchers)
 
 
 def peak_share(window: Window, *matchers: str) -> str:

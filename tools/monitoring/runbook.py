@@ -38,7 +38,7 @@ before:
 kubectl logs --namespace NAMESPACE POD --container CONTAINER --previous
 ```
 
-Pipe either into `trtexporter scan -` for each failure's cause. Under systemd, the exporter's log is in
+Pipe a whole log into `trtexporter scan -` for its causes. Under systemd, the exporter's log is in
 `journalctl --unit trtexporter`."""
 
 _SEE_REASON = "[Find the line](#finding-the-line), and look up its `reason` under [Reasons](#reasons)."
@@ -52,12 +52,11 @@ build also with the same kind of GPU. Among them, the first of these that has th
 
 1. Those of its own workload and precision.
 2. Those of other workloads, since per-commit Jobs, Argo, Tekton and GitLab give each run a new one.
-3. Those of other precisions too, as when `fp16` becomes `strongly_typed`.
+3. For `strongly_typed`, those of other precisions too, since an upgrade of TensorRT puts it in their place.
 
-The last two take only workloads and precisions with no result in the last hour, so one that is added
-beside another is not held to it. They need a model's name: a Triton's start, or an `unknown` model, has
-only the first. A label of your own that changes with each run, such as a commit, leaves it with no
-baseline."""
+The last two take only workloads and precisions with no result in the last hour, so one that is added beside
+another is not held to it. They need a telling name: a Triton's start, or a model called `unknown` or `model`,
+has only the first. A label of your own that changes with each run, such as a commit, leaves no baseline."""
 
 
 def runbook() -> str:

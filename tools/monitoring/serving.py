@@ -74,7 +74,7 @@ def _memory_graphs() -> list[panels.Graph]:
 
 
 def _peaks() -> table_builder.Panel:
-    peaks = promql.per_result(catalogue.RECENT_BUILD_PEAK_GPU_MEM, RANGE, *SCOPE)
+    peaks = timeline.by_machine(promql.per_result(catalogue.RECENT_BUILD_PEAK_GPU_MEM, RANGE, *SCOPE))
 
     def needs(kind: str) -> Column:
         latest = timeline.of_latest_build(catalogue.ENGINE_MEMORY, f'kind="{kind}"')
@@ -89,7 +89,7 @@ def _peaks() -> table_builder.Panel:
             Column("Build peak", expr=f"max by ({timeline.ENGINE}) ({peaks})", unit=MIB),
             Column(
                 "Share of GPU",
-                expr=f"max by ({timeline.ENGINE}) ({promql.peak_share(RANGE, *SCOPE)})",
+                expr=f"max by ({timeline.ENGINE}) ({timeline.by_machine(promql.peak_share(RANGE, *SCOPE))})",
                 unit=panels.SHARE,
                 decimals=0,
                 colors=colors("text", (0.75, "yellow"), (promql.GPU_FULL, "red")),

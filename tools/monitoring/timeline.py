@@ -25,8 +25,14 @@ def at_its_end(metric: Metric, *matchers: str) -> str:
     return f"{in_range(metric, *matchers)} and on ({identity}) {ended_in_step(end_times, *matchers)}"
 
 
+def by_machine(located_series: str) -> str:
+    """For ENGINE: without a workload, the place is a machine, and goes into `host`."""
+    joined = f'label_join({located_series}, "machine", ";", "workload", "where")'
+    return f'label_replace({joined}, "host", "$1", "machine", ";(.*)")'
+
+
 def last_seen(metric: Metric, *matchers: str) -> str:
-    return located(f"last_over_time({select(metric, *matchers)}[{RANGE.duration}])")
+    return by_machine(located(f"last_over_time({select(metric, *matchers)}[{RANGE.duration}])"))
 
 
 def of_latest_build(metric: Metric, *matchers: str, by: str = ENGINE) -> str:

@@ -49,9 +49,11 @@ def run(settings: Settings, command: tuple[str, ...]) -> NoReturn:
     Its output passes through unchanged, signals are forwarded to it, and its exit status is ours.
     """
     fill_closed_descriptors()
-    # Our log shares stderr with the command, so it keeps quiet unless something is wrong.
-    configure_logging("warning" if settings.log_level == "info" else settings.log_level)
     relay = Relay()
+    # Our log shares stderr with the command, so it keeps quiet unless something is wrong.
+    configure_logging(
+        "warning" if settings.log_level == "info" else settings.log_level, line_break=relay.line_break
+    )
     child = _start(command, relay)
     name = f"{printable(Path(command[0]).name)}[{child.pid}]"
     output = ChildInput(Origin(name, as_labels(settings.label), settings.model))

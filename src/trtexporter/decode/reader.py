@@ -30,6 +30,8 @@ _CLIENTS_TEXT = re.compile(
     rb'|"(?:GET|POST) /'
 )
 _CLIENTS_TEXT_WITHIN = 400
+# Our own log quotes the lines that it has counted. This tag comes before them, on a terminal and in JSON.
+_OUR_OWN_TAG = re.compile(rb'\[trtexporter\]|\{"logger": ?"trtexporter"')
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _MAX_CACHED_BYTES = 512
 # Each line inside a Docker record gets a header of its own, so joining can make text twenty times as long.
@@ -177,12 +179,13 @@ class Reader:
         text, envelope = unwrap(line)
         rewritten = envelope and envelope.rewritten
         lines = _without_colour(text).split(b"\n") if rewritten else [text]
-        for line in lines:
+        for whole in lines:
+            line = _OUR_OWN_TAG.split(whole, 1)[0]
             mark = _CLIENTS_TEXT.search(line, 0, _CLIENTS_TEXT_WITHIN)
             logged, clients_text = (line[: mark.end()], line[mark.end() :]) if mark else (line, b"")
             pieces = split_at_breaks(logged)
             for count, piece in enumerate(pieces, 1):
-                if len(pieces) > 1 or rewritten or mark:
+                if len(pieces) > 1 or rewritten or mark or line != whole:
                     rest = clients_text if count == len(pieces) else b""
                     numbers = self._finder.numbers(piece, rest)
                     piece = (piece + rest if numbers else piece).strip()
@@ -213,7 +216,8 @@ def _lines_with(hits: list[Hit], block: bytes) -> dict[int, tuple[int, ...]]:
 def _is_bare(shape: bytes) -> bool:
     """Whether lines of this shape are one message in no envelope, as nearly all are."""
     is_wrapped = prefix_of(shape) or shape.startswith(b"{")
-    return not (is_wrapped or _CLIENTS_TEXT.search(shape)) and len(split_at_breaks(shape)) == 1
+    is_quoting = _CLIENTS_TEXT.search(shape) or _OUR_OWN_TAG.search(shape)
+    return not (is_wrapped or is_quoting) and len(split_at_breaks(shape)) == 1
 
 
 def _without_colour(block: bytes) -> bytes:

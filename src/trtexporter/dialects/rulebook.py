@@ -11,8 +11,8 @@ from trtexporter.dialects.levels import NO_HANDLER, Handler, handler_of
 from trtexporter.records.events import Event, Producer
 from trtexporter.records.stamps import Place, locate_stamp
 
-# `scan` and the daemon's own log quote lines that they have counted.
-_OUR_OWN_QUOTES = r'│ |"evidence": ?"|"logger": ?"trtexporter"|\[trtexporter\]'
+# `scan` quotes lines that it has counted.
+_OUR_OWN_QUOTES = r'│ |"evidence": ?"'
 # Longer literals take six times as long to compile, so the rest of one is checked only on a hit.
 _SEARCHED_BYTES = 16
 _MAX_PREFIX = 400

@@ -25,6 +25,8 @@ MAX_FAILED = 100
 """Of each kind that is kept only when it fails."""
 MAX_ERRORS = 200
 _ERROR_IS_NEW_AFTER_SECONDS = 15 * 60
+_FLOOD_WORDINGS = 10
+"""An error that quotes each request has no end of wordings. Past these, it is no news and evicts its own."""
 
 
 class HistoryState(Struct):
@@ -72,11 +74,15 @@ class History:
         if known := self._errors.pop(key, None):
             self._errors[key] = known.repeated(error.count, error.ended_at)
             return error.ended_at - known.ended_at > _ERROR_IS_NEW_AFTER_SECONDS
-        if error.count:
-            self._errors[key] = error
+        if not error.count:
+            return False
+        alike = [other for other in self._errors if other[:-1] == key[:-1]]
+        since = error.ended_at - _ERROR_IS_NEW_AFTER_SECONDS
+        is_flood = sum(self._errors[other].ended_at >= since for other in alike) >= _FLOOD_WORDINGS
+        self._errors[key] = error
         if len(self._errors) > MAX_ERRORS:
-            del self._errors[min(self._errors.items(), key=lambda item: item[1].ended_at)[0]]
-        return error.count > 0
+            del self._errors[min(alike if is_flood else self._errors, key=lambda k: self._errors[k].ended_at)]
+        return not is_flood
 
     def kept(self, kind: type[R]) -> tuple[R, ...]:
         """Newest first."""

@@ -15,7 +15,7 @@ from trtexporter.records.reasons import Reason
 Outcome = Literal["succeeded", "failed", "unfinished", "in_progress"]
 
 UNKNOWN = "unknown"
-_NUMBER = re.compile("0x[0-9a-f]+|[0-9]+")
+_NUMBER = re.compile("0x[0-9a-f]+|[0-9a-f-]{8,}|[0-9]+")
 
 
 class Phase(Struct, frozen=True, gc=False):
@@ -243,7 +243,7 @@ Conclusion = Result | Error | ModelState | ModelGone | ServerStates | Observatio
 
 @lru_cache(64)
 def wording_of(evidence: str | None) -> str:
-    """What the repeats of a line have in common: all but its stamps, addresses and other numbers."""
+    """What the repeats of a line have in common: all but its stamps, addresses, ids and other numbers."""
     return _NUMBER.sub("", evidence or "")
 
 

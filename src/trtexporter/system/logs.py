@@ -3,6 +3,7 @@
 import logging
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 
@@ -17,8 +18,14 @@ MAX_WAITING_LINES = 2048
 _FLUSH_SECONDS = 2
 
 
-def configure_logging(level: str = "info", *, failures: bool = True) -> None:
-    """Send our records and libraries' warnings to stderr in one format, a line each."""
+def configure_logging(
+    level: str = "info", *, failures: bool = True, line_break: Callable[[], bytes] = bytes
+) -> None:
+    """Send our records and libraries' warnings to stderr in one format, a line each.
+
+    `line_break` gives what ends the line of another writer that shares stderr.
+    """
+    _STDERR.line_break = line_break
     renderer: Processor = structlog.processors.JSONRenderer()
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
     if on_terminal:
@@ -61,6 +68,7 @@ class _Stderr(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.waiting: SimpleQueue[bytes | threading.Event] = SimpleQueue()
+        self.line_break: Callable[[], bytes] = bytes
         self._thread = threading.Thread(target=self._write, name="log", daemon=True)
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -80,9 +88,9 @@ class _Stderr(logging.Handler):
         while True:
             # All at once: after each write, a busy interpreter keeps this thread waiting for 5 ms.
             batch = [self.waiting.get() for _ in range(self.waiting.qsize() or 1)]
-            # A full or closed stderr leaves nowhere to complain.
-            with suppress(OSError):
-                write_all(2, b"".join(each for each in batch if isinstance(each, bytes)))
+            if lines := b"".join(each for each in batch if isinstance(each, bytes)):
+                with suppress(OSError):  # A full or closed stderr leaves nowhere to complain.
+                    write_all(2, self.line_break() + lines)
             for each in batch:
                 if isinstance(each, threading.Event):
                     each.set()

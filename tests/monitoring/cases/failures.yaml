@@ -165,12 +165,15 @@ tests:
     alert_rule_test:
       - {alertname: TensorRTModelNotReady, eval_time: 15m, exp_alerts: []}
 
-  - name: a benchmark that failed fires for 15 minutes
+  - name: a benchmark that failed fires for 15 minutes, and its error raises no second alert
     interval: 1m
     input_series:
       - series: trt_last_benchmark_failure_timestamp_seconds{workload="build", pod="a", model="bert", reason="cuda_error"}
         values: 30+0x30
+      - series: trt_last_runtime_error_timestamp_seconds{workload="build", pod="a", model="bert", reason="cuda_error"}
+        values: 30+0x30
     alert_rule_test:
+      - {alertname: TensorRTRuntimeErrors, eval_time: 2m, exp_alerts: []}
       - alertname: TensorRTBenchmarkFailed
         eval_time: 2m
         exp_alerts:

@@ -166,3 +166,73 @@ tests:
           - exp_labels: {severity: warning, workload: chat-3, where: chat-3, tool: vllm, model: qwen, outcome: succeeded}
             exp_annotations:
               summary: vllm (qwen) in chat-3 took 3.0 times as long to start as it used to
+
+  - name: what is still built, though in under a minute, is no baseline for what is added
+    interval: 10m
+    input_series:
+      - series: trt_recent_build_seconds{workload="a", model="bert", precision="fp16", outcome="succeeded", build_id="b0"}
+        values: 45
+      - series: trt_recent_build_end_timestamp_seconds{workload="a", model="bert", precision="fp16", outcome="succeeded", build_id="b0"}
+        values: 0
+      - series: trt_recent_build_seconds{workload="a", model="bert", precision="fp16", outcome="succeeded", build_id="b1"}
+        values: 45
+      - series: trt_recent_build_end_timestamp_seconds{workload="a", model="bert", precision="fp16", outcome="succeeded", build_id="b1"}
+        values: -3600
+      - series: trt_recent_build_seconds{workload="a", model="bert", precision="fp16", outcome="succeeded", build_id="b2"}
+        values: 45
+      - series: trt_recent_build_end_timestamp_seconds{workload="a", model="bert", precision="fp16", outcome="succeeded", build_id="b2"}
+        values: -7200
+      - series: trt_recent_build_seconds{workload="a", model="bert", precision="fp16", outcome="succeeded", build_id="b3"}
+        values: _x12 45
+      - series: trt_recent_build_end_timestamp_seconds{workload="a", model="bert", precision="fp16", outcome="succeeded", build_id="b3"}
+        values: _x12 7190
+      - series: trt_recent_build_seconds{workload="a", model="bert", precision="strongly_typed", outcome="succeeded", build_id="b4"}
+        values: _x12 400
+      - series: trt_recent_build_end_timestamp_seconds{workload="a", model="bert", precision="strongly_typed", outcome="succeeded", build_id="b4"}
+        values: _x12 7190
+    alert_rule_test:
+      - {alertname: TensorRTBuildSlower, eval_time: 2h10m, exp_alerts: []}
+
+  - name: a first fp32 run, hours after the last fp16 run, is quiet
+    interval: 10m
+    input_series:
+      - series: trt_recent_benchmark_throughput_qps{workload="a", model="bert", precision="fp16", build_id="b0"}
+        values: 500
+      - series: trt_recent_benchmark_end_timestamp_seconds{workload="a", model="bert", precision="fp16", build_id="b0"}
+        values: 0
+      - series: trt_recent_benchmark_throughput_qps{workload="a", model="bert", precision="fp16", build_id="b1"}
+        values: 500
+      - series: trt_recent_benchmark_end_timestamp_seconds{workload="a", model="bert", precision="fp16", build_id="b1"}
+        values: -3600
+      - series: trt_recent_benchmark_throughput_qps{workload="a", model="bert", precision="fp16", build_id="b2"}
+        values: 500
+      - series: trt_recent_benchmark_end_timestamp_seconds{workload="a", model="bert", precision="fp16", build_id="b2"}
+        values: -7200
+      - series: trt_recent_benchmark_throughput_qps{workload="a", model="bert", precision="fp32", build_id="b3"}
+        values: _x12 200
+      - series: trt_recent_benchmark_end_timestamp_seconds{workload="a", model="bert", precision="fp32", build_id="b3"}
+        values: _x12 7190
+    alert_rule_test:
+      - {alertname: TensorRTThroughputLower, eval_time: 2h10m, exp_alerts: []}
+
+  - name: two files called model.onnx are not compared
+    interval: 10m
+    input_series:
+      - series: trt_recent_benchmark_throughput_qps{workload="detector", model="model", precision="fp16", build_id="b0"}
+        values: 900
+      - series: trt_recent_benchmark_end_timestamp_seconds{workload="detector", model="model", precision="fp16", build_id="b0"}
+        values: 0
+      - series: trt_recent_benchmark_throughput_qps{workload="detector", model="model", precision="fp16", build_id="b1"}
+        values: 900
+      - series: trt_recent_benchmark_end_timestamp_seconds{workload="detector", model="model", precision="fp16", build_id="b1"}
+        values: -3600
+      - series: trt_recent_benchmark_throughput_qps{workload="detector", model="model", precision="fp16", build_id="b2"}
+        values: 900
+      - series: trt_recent_benchmark_end_timestamp_seconds{workload="detector", model="model", precision="fp16", build_id="b2"}
+        values: -7200
+      - series: trt_recent_benchmark_throughput_qps{workload="segmenter", model="model", precision="fp16", build_id="b3"}
+        values: _x12 20
+      - series: trt_recent_benchmark_end_timestamp_seconds{workload="segmenter", model="model", precision="fp16", build_id="b3"}
+        values: _x12 7190
+    alert_rule_test:
+      - {alertname: TensorRTThroughputLower, eval_time: 2h10m, exp_alerts: []}

@@ -45,7 +45,8 @@ _FIND_MODEL = """\
 """.replace("LOADS", catalogue.LAST_MODEL_LOAD_FAILURE.name)
 
 _WHERE = """\
-Where: {{ if $at.host }}host {{ $at.host }}
+Where: {{ if $isPushed }}a run on {{ $at.instance }}
+{{- else if $at.host }}host {{ $at.host }}
 {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
   {{- with $at.node }} on node {{ . }}{{ end }}
 {{- else if $at.node }}node {{ $at.node }}
@@ -54,16 +55,20 @@ Where: {{ if $at.host }}host {{ $at.host }}
 """
 
 # Labels can come from a log, so each is cut down to a plain word before it goes into a command.
-# In turn: a sidecar; the gateway; any other scraped pod; the DaemonSet, scraped or pushing.
+# In turn: a sidecar; the gateway; any other scraped pod; the DaemonSet, scraped or pushing. Prometheus may
+# have added `pod` or `host` itself, so the page is filtered by them only where they are surely the log's.
 _FIND_EXPORTER = """\
 {{- $odd := `^\\W+|[^\\w.:-]` }}
 {{- $instance := reReplaceAll $odd "" $at.instance }}
 {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
 {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
 {{- $scraped := query (printf `up{OUR_JOB, instance=%q, pod!=""}` $at.instance) }}
+{{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
 {{- $pod := "" }}
+{{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
 {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
 {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+  {{- $filter = $at.host }}
 {{- else if $scraped }}
   {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
 {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -71,22 +76,26 @@ _FIND_EXPORTER = """\
     " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
     (reReplaceAll $odd "" (or $at.node $instance))
     " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+  {{- $filter = $at.pod }}
 {{- end -}}
 """.replace("OUR_JOB", OUR_JOB)
 
 _WAY_THERE = """\
-{{- $filter := "" }}
-{{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
 {{- $port := or (reReplaceAll `^.*:(\\d+)$|^.*$` "$1" $instance) "10480" }}
-Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-{{- else if match `^(localhost|127\\.0\\.0\\.1|\\[::1\\]):` $at.instance -}}
-  on Prometheus's machine, open http://localhost:{{ $port }}/
-{{- else -}}
-  run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\\d+$` "" $instance }}`, then open
-  {{- " http://localhost:10480/" }}
-{{- end }}{{ $filter }}
-{{- if $isSidecar }}
+{{- $host := reReplaceAll `:\\d+$` "" (or $instance "HOST") }}
+{{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+{{ if $isPushed -}}
+  Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+{{- else if $pod -}}
+  Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+  {{- if $isSidecar }}
 Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+  {{- end }}
+{{- else if match `^(localhost|127\\.0\\.0\\.1|\\[::1\\]):` $at.instance -}}
+  Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+{{- else -}}
+  Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+  {{- $path }}
 {{- end }}
 """
 

@@ -108,11 +108,13 @@ SERVERS = (
     ),
     Alert(
         "TensorRTRuntimeErrors",
-        happened(select(catalogue.LAST_RUNTIME_ERROR), LATELY),
+        # The errors that end a benchmark have an alert of their own.
+        f"{happened(select(catalogue.LAST_RUNTIME_ERROR), LATELY)} unless ignoring (precision, reason) "
+        f"{happened(select(catalogue.LAST_BENCHMARK_FAILURE), LATELY)}",
         f"{_SERVER} has runtime errors in {PLACE}: {REASON}",
         "A program logged an error outside any build, load or start in the last 15 minutes, and went on. "
         "Requests may be failing while it looks ready.",
-        ("After a `cuda_error`, restart it: a faulted CUDA context stays broken.",),
+        ("If CUDA errors keep coming, restart it: a faulted CUDA context stays broken.",),
         culprit=highest(catalogue.LAST_RUNTIME_ERROR, LATELY.duration),
         failures=Failures("runtime", "server"),
     ),

@@ -62,9 +62,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -72,26 +75,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtserverstartfailed
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -150,9 +158,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -160,26 +171,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtservercrashed
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -250,9 +266,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -260,26 +279,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }} If it began with a rollout, roll back.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtservercrashlooping
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -308,9 +332,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -318,26 +345,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Check that the process is alive. One that was killed and not restarted looks the same. Read the end of its log. A download, an engine build or a compilation may only be slow; if nothing moves, `py-spy dump` or `gdb` shows what it waits for. On several GPUs, a rank that waits for the others is common: run with `NCCL_DEBUG=WARN`.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtserverstartstuck
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -366,9 +398,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -376,26 +411,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Read the end of its log. A download, an engine build or a compilation may only be slow; if nothing moves, `py-spy dump` or `gdb` shows what it waits for. For a Python model, look at its `initialize`, in `triton_python_backend_stub`.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtmodelloadstuck
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -403,6 +443,8 @@ groups:
       urlquery . }}{{ end }}
   - alert: TensorRTRuntimeErrors
     expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+      unless ignoring (precision, reason) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
@@ -454,9 +496,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -464,26 +509,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
-        Try: {{ $advice }} After a `cuda_error`, restart it: a faulted CUDA context stays broken.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Try: {{ $advice }} If CUDA errors keep coming, restart it: a faulted CUDA context stays broken.
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtruntimeerrors
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -542,9 +592,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -552,26 +605,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtfallback
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -632,9 +690,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -642,26 +703,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbuildfailed
     dashboard: /d/trtexporter-overview?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery
@@ -720,9 +786,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -730,26 +799,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbenchmarkfailed
     dashboard: /d/trtexporter-overview?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery
@@ -781,9 +855,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -791,26 +868,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Confirm it with `kubectl describe pod`. Raise the container's memory limit. The builder can need several times the model's size in host memory, far more than serving the engine does.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbuildoomkilled
     dashboard: /d/trtexporter-overview?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery
@@ -839,9 +921,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -849,26 +934,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Check that the process is alive. One that was killed prints nothing, so its build looks open. If it is alive and the GPU is busy, it is still timing tactics. A timing cache or a lower `--builderOptimizationLevel` shortens the next build.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbuildstuck
     dashboard: /d/trtexporter-overview?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery
@@ -927,9 +1017,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -937,26 +1030,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtengineloadfailed
     dashboard: /d/trtexporter-overview?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery
@@ -1015,9 +1113,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1025,26 +1126,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtmodelloadfailed
     dashboard: /d/trtexporter-overview?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery
@@ -1107,9 +1213,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1117,26 +1226,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }} Requests for this model fail: roll back to the last version or image that loaded.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtmodelnotready
     dashboard: /d/trtexporter-overview?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery
@@ -1168,9 +1282,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1178,26 +1295,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Lower the workspace limit, the batch size or the largest profile shape, or use a larger GPU.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtgpupeakhigh
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -1227,9 +1349,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1237,26 +1362,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Run `nvidia-smi`, or `tegrastats` on a Jetson, to see what else uses the memory. Lower the workspace limit, the batch size or the largest profile shape, or use a larger GPU.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtgpunearlyfull
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -1275,44 +1405,41 @@ groups:
       > time() - 3600))) and count without (build_id, node, where) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
       (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= @earlier=3@)
-      or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > @seconds=60@)
-      / ignoring (node, where, workload, container, job) group_left () (max without (build_id, node, where, workload,
-      container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
-      model!~"unknown|"}[7d]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
-      unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where) (max without (build_id) ((max without (instance,
-      pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]), "where",
-      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) > @seconds=60@)) and count without (build_id, node, where, workload, container, job) ((max
-      without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
-      model!~"unknown|"}[7d]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
-      unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where) (max without (build_id) ((max without (instance,
-      pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]), "where",
-      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) > @seconds=60@)) >= @earlier=3@) or (max without (build_id) ((max without (instance, pod)
-      (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]), "where", ";",
-      "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) > @seconds=60@) / ignoring (node, where, workload, container, job, precision) group_left
-      () (max without (build_id, node, where, workload, container, job, precision) ((max without (instance, pod)
-      (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded", model!~"unknown|"}[7d]),
+      or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host", "pod", "instance"),
+      "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]) > time() - 3600))) > @seconds=60@) / ignoring (node,
+      where, workload, container, job) group_left () (max without (build_id, node, where, workload, container, job)
+      ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h]) > time()
-      - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (build_id) ((max without
-      (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > @seconds=60@))
-      and count without (build_id, node, where, workload, container, job, precision) ((max without (instance, pod)
-      (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded", model!~"unknown|"}[7d]),
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) and count
+      without (build_id, node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h]) > time()
-      - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (build_id) ((max without
-      (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > @seconds=60@))
-      >= @earlier=3@)) > @ratio=1.5@
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= @earlier=3@)
+      or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+", precision="strongly_typed"}[1h]), "where", ";", "workload",
+      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+", precision="strongly_typed"}[1h]) > time() - 3600))) > @seconds=60@)
+      / ignoring (node, where, workload, container, job, precision) group_left () (max without (build_id, node,
+      where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) and count
+      without (build_id, node, where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= @earlier=3@))
+      > @ratio=1.5@
     labels:
       severity: warning
     annotations:
@@ -1332,9 +1459,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1342,75 +1472,79 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: On the Builds dashboard, check the timing cache: a lost one is the usual cause. See which phase grew, and whether the TensorRT version changed.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtbuildslower
     dashboard: /d/trtexporter-builds?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
       }}{{ end }}{{ with $labels.host }}&var-host={{ urlquery . }}{{ end }}{{ with $labels.model }}&var-model={{
       urlquery . }}{{ end }}
   - alert: TensorRTThroughputLower
-    expr: (min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+    expr: ((min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) / ignoring (node, where)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)))) / ignoring (node, where)
       group_left () (quantile without (build_id, node, where) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
       (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
       node, where) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@) or min without
-      (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@) or (min
+      without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) / ignoring (node, where,
-      workload, container, job) group_left () (quantile without (build_id, node, where, workload, container, job)
-      (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"unknown|"}[7d]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
+      > time() - 3600)))) / ignoring (node, where, workload, container, job) group_left () (quantile without (build_id,
+      node, where, workload, container, job) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"unknown|"}[1h]) > time() - 3600)) unless
-      ignoring (build_id, node, where) min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)))) and count without (build_id,
-      node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"unknown|"}[7d]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
+      node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"unknown|"}[1h]) > time() - 3600)) unless
-      ignoring (build_id, node, where) min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)))) >= @earlier=3@) or min
-      without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@) or (min
+      without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+",
+      precision="strongly_typed"}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where",
+      ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+",
+      precision="strongly_typed"}[1h]) > time() - 3600)))) / ignoring (node, where, workload, container, job, precision)
+      group_left () (quantile without (build_id, node, where, workload, container, job, precision) (0.5, (max without
+      (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]), "where",
+      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) / ignoring (node, where,
-      workload, container, job, precision) group_left () (quantile without (build_id, node, where, workload, container,
-      job, precision) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"unknown|"}[7d]),
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
+      node, where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"unknown|"}[1h]) > time() - 3600)) unless
-      ignoring (build_id, node, where, workload, container, job) min without (build_id) ((max without (instance,
-      pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]), "where", ";", "workload",
-      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)))) and count without (build_id, node, where, workload, container, job, precision) ((max without
-      (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"unknown|"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"unknown|"}[1h]) > time() - 3600)) unless
-      ignoring (build_id, node, where, workload, container, job) min without (build_id) ((max without (instance,
-      pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]), "where", ";", "workload",
-      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)))) >= @earlier=3@)) < @ratio=0.8@
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@)) < @ratio=0.8@
     labels:
       severity: warning
     annotations:
@@ -1430,9 +1564,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1440,26 +1577,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Run the benchmark again on an idle GPU: other work and throttling both lower it. Look for `tactic_skipped` and `insufficient_workspace` warnings on the Builds dashboard, and for a change of batch size, which no label shows.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtthroughputlower
     dashboard: /d/trtexporter-builds?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -1476,24 +1618,24 @@ groups:
       and count without (start_id, node) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
       (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      >= @earlier=3@) or (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      > @seconds=60@) / ignoring (node, where, workload, container, job) group_left () (max without (start_id, node,
-      where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded",
-      model!~"unknown|"}[7d]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
-      unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h])
-      > time() - 3600)) unless ignoring (start_id, node) (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      > @seconds=60@)) and count without (start_id, node, where, workload, container, job) ((max without (instance,
-      pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded", model!~"unknown|"}[7d]),
+      >= @earlier=3@) or (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host", "pod", "instance"),
+      "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]) > time() - 3600))) > @seconds=60@) / ignoring (node,
+      where, workload, container, job) group_left () (max without (start_id, node, where, workload, container, job)
+      ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded", model!~"unknown|"}[1h])
-      > time() - 3600)) unless ignoring (start_id, node) (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless
+      ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
       (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      > @seconds=60@)) >= @earlier=3@))) > @ratio=1.5@
+      and count without (start_id, node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless
+      ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
+      >= @earlier=3@))) > @ratio=1.5@
     labels:
       severity: warning
     annotations:
@@ -1513,9 +1655,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1523,26 +1668,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: On the Serving dashboard, see which phase grew. A long `download` or `compile` means a lost cache: keep it on a volume. Check that the startupProbe still allows the whole start.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtserverstartslower
     dashboard: /d/trtexporter-serving?from=now-6h&to=now{{ with $labels.namespace }}&var-namespace={{ urlquery .
@@ -1564,9 +1714,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1574,26 +1727,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Read the error on Prometheus's targets page, then the exporter's own log. Outside the image it listens on 127.0.0.1 unless `--listen` says otherwise. On a cluster, check that no NetworkPolicy keeps Prometheus out.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterdown
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
@@ -1613,9 +1771,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1623,26 +1784,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: The status page names the paths. Pod logs belong to root: run the exporter with group 0 or, where that is not enough, as user 0.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterunreadablelogs
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
@@ -1662,9 +1828,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1672,26 +1841,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Check whether the exporter's CPU is throttled, and raise its limit. Leave out busy logs that hold no TensorRT lines with `--exclude`.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterbehind
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
@@ -1711,9 +1885,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1721,26 +1898,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: Check what reads the exporter's standard output: in a pod, the container runtime and its disk.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterechostalled
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
@@ -1759,9 +1941,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1769,26 +1954,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: The exporter's log names the cause. Check the disk under its state folder.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterstateatrisk
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
@@ -1808,9 +1998,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1818,26 +2011,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: The exporter's log names the cause. Check the receiver, its address and its credentials.
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterpushfailing
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
@@ -1875,9 +2073,12 @@ groups:
         {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
         {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
         {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
         {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
         {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
@@ -1885,26 +2086,31 @@ groups:
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
             (reReplaceAll $odd "" (or $at.node $instance))
             " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
         {{- end -}}
         Try: {{ $advice }}
-        Where: {{ if $at.host }}host {{ $at.host }}
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
         {{- else }}{{ or $at.instance $at.where }}
         {{- end }}
-        {{- $filter := "" }}
-        {{- with and $labels.where (or $at.host $at.pod $at.model) }}{{ $filter = print "?q=" (urlquery .) }}{{ end }}
         {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
-        Status page: {{ if $pod }}run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480/
-        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
-          on Prometheus's machine, open http://localhost:{{ $port }}/
-        {{- else -}}
-          run `ssh -N -L 10480:localhost:{{ $port }} {{ reReplaceAll `:\d+$` "" $instance }}`, then open
-          {{- " http://localhost:10480/" }}
-        {{- end }}{{ $filter }}
-        {{- if $isSidecar }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
         Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterdropping
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{

@@ -12,6 +12,9 @@
     {{- $known := regexFindAll $marked $rule.expr -1 | uniq | join ", " | replace "@" "" | default "none" }}
     {{- fail (printf "prometheusRule.alerts.%s: there is no threshold %s; it has %s" $rule.alert $name $known) }}
   {{- end }}
+  {{- if and (hasSuffix "Stuck" $rule.alert) (ge (float64 $value) 86400.0) }}
+    {{- fail (printf "prometheusRule.alerts.%s: it ends after a day, so seconds must be under 86400" $rule.alert) }}
+  {{- end }}
   {{- $expr = regexReplaceAll (printf "@%s=[0-9.]+@" $name) $expr (toString $value) }}
 {{- end }}
 {{- $_ := set $rule "expr" (regexReplaceAll $marked $expr "${2}") }}

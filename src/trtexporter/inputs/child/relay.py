@@ -31,6 +31,7 @@ class _Channel:
         self.is_open = True
         self.on_loss: Callable[[], None] = lambda: None
         self._destination = destination
+        self.is_mid_line = False
         self._has_failed = False
         self._unfinished_line = b""
         self.source, self.command_end = _pipe_like(destination)
@@ -70,6 +71,7 @@ class _Channel:
 
     def _write(self, data: bytes) -> bool:
         """Pass `data` on. False once our reader has left: the command then gets SIGPIPE, as without us."""
+        self.is_mid_line = not data.endswith(b"\n")
         try:
             write_all(self._destination, data)
         except BrokenPipeError:
@@ -119,6 +121,11 @@ class Relay:
         for channel in self._channels:
             if channel.is_open:
                 channel.resize()
+
+    def line_break(self) -> bytes:
+        """What must come before a line of our own on stderr, as after a progress bar."""
+        was_mid_line, self._stderr.is_mid_line = self._stderr.is_mid_line, False
+        return b"\n" * was_mid_line
 
     def command_ended(self) -> None:
         os.close(self._waker)

@@ -8,7 +8,7 @@ export function chosen() {
   return {
     q: query.get("q") ?? "",
     model: query.get("model") ?? "",
-    failed: query.has("failed"),
+    failed: query.get("failed") === "1",
     open: query.getAll("open"),
   };
 }
