@@ -94,6 +94,7 @@ export const buildPanel = {
     const { outcome, afterwards, isOpen } = build;
     const failure = afterwards ?? build;
     const verdict = afterwards ? `Built, but ${afterwards.what}` : words(outcome);
+    const state = afterwards ? "bad" : MARKS[outcome];
     const figure = (column, value) => html(`td.${column}`, value ?? html("span.none", "–"));
     const opener = { type: "button", "aria-expanded": isOpen, "aria-label": `Details of ${build.model}` };
     const identity = [
@@ -107,7 +108,7 @@ export const buildPanel = {
       html(
         "tr.summary",
         { onclick: () => toggle(build.build_id) },
-        html("th", { scope: "row" }, html("div", mark(afterwards ? "bad" : MARKS[outcome], verdict), html("div", identity))),
+        html("th", { scope: "row" }, html("div", mark(state, verdict), html("div", identity))),
         figure("duration", duration(build.seconds) ?? timeOpen(build)),
         figure("spark", sparkline(build)),
         figure("peak", mib(build.peak_gpu_mib)),

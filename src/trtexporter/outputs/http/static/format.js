@@ -7,8 +7,11 @@ const threeDigits = (value) => value.toLocaleString("en", { maximumSignificantDi
 const twoPlaces = (value) => String(Math.floor(value)).padStart(2, "0");
 
 export const count = orNull((value) => value.toLocaleString("en"));
-export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : noun.endsWith("sh") ? "es" : "s"}`;
-export const words = orNull((name) => (name[0].toUpperCase() + name.slice(1)).replaceAll("_", " ").replace("Cuda", "CUDA"));
+export const plural = (number, noun) =>
+  `${count(number)} ${noun}${number === 1 ? "" : noun.endsWith("sh") ? "es" : "s"}`;
+export const words = orNull((name) =>
+  (name[0].toUpperCase() + name.slice(1)).replaceAll("_", " ").replace("Cuda", "CUDA"),
+);
 export const dotted = (...parts) => parts.filter((part) => part && part !== "unknown").join(" · ");
 export const qps = orNull((value) => `${value < 1000 ? threeDigits(value) : count(Math.round(value))} qps`);
 export const dateTime = orNull((time) => new Date(time * 1000).toLocaleString());

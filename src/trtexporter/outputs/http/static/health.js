@@ -38,6 +38,7 @@ export const inputPanel = {
     const files = matched ? `${plural(matched, "file")}, ${count(active ?? 0)} active` : null;
     const last = clock("ago", input.last_read_at);
     const problems = problemsOf(input);
+    const unnamed = input.more_problems.length && unreadable - problems.length;
     return entry(
       state,
       words(label),
@@ -46,7 +47,7 @@ export const inputPanel = {
       html("span.note", dotted(files, `${bytes(input.bytes_read)} read`)),
       last && html("span.note", "Last read ", last),
       problems.map((problem) => html("p.problem", problem)),
-      problems.length > 1 && unreadable > problems.length && html("p.problem", `and ${unreadable - problems.length} more`),
+      unnamed > 0 && html("p.problem", `and ${count(unnamed)} more`),
     );
   },
 };

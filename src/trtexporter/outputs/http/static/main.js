@@ -97,7 +97,8 @@ function draw() {
   const isFiltered = choice.q || choice.model || choice.failed;
   byId("empty").hidden = document.querySelector("main section:not([hidden])") !== null;
   setText(byId("empty"), `No failure, build or server start ${isFiltered ? "matches" : "has shown in the logs yet"}.`);
-  setText(byId("limit"), `This page keeps the newest ${count(status.kept)} builds and as many starts, failures longest.`);
+  const kept = `the newest ${count(status.kept)} builds and as many starts`;
+  setText(byId("limit"), `This page keeps ${kept}, failures longest.`);
 
   const isGone = (id) => !all.builds.some((build) => build.build_id === id);
   const gone = choice.open.filter(isGone).map((id) => `The build ${id} is not, or no longer, kept here.`);

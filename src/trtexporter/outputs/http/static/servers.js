@@ -61,7 +61,8 @@ export const statePanel = {
 function phases(start) {
   const timed = start.phases.filter((phase) => phase.seconds);
   const whole = Math.max(start.seconds ?? 0, timed.reduce((sum, phase) => sum + phase.seconds, 0));
-  const segment = ({ name, seconds }) => html("span", { "data-phase": name, style: { width: `${(100 * seconds) / whole}%` } });
+  const segment = ({ name, seconds }) =>
+    html("span", { "data-phase": name, style: { width: `${(100 * seconds) / whole}%` } });
   const key = ({ name, seconds }) => html("span", { "data-phase": name }, words(name), " ", duration(seconds));
   return [timed.length > 0 && html("div.bar", timed.map(segment)), html("p.keys", start.phases.map(key))];
 }

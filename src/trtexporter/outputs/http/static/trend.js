@@ -9,7 +9,7 @@ export function trendsOf(builds, starts) {
   const points = (records, field) =>
     records
       .filter((record) => record.outcome === "succeeded" && record[field])
-      .map((record) => ({ time: record.ended_at, value: record[field], line: dotted(record.precision, record.gpu_model) }))
+      .map((each) => ({ time: each.ended_at, value: each[field], line: dotted(each.precision, each.gpu_model) }))
       .sort((a, b) => a.time - b.time);
   const trends = [
     { title: "Build time", points: points(builds, "seconds") },
@@ -33,8 +33,8 @@ export function trend({ title, points, lines }) {
   function line(name) {
     const own = points.filter((point) => point.line === name);
     const join = (to, index) => svg("line", { x1: x(own[index]), y1: y(own[index]), x2: x(to), y2: y(to) });
-    const dot = (point) =>
-      svg("circle", { cx: x(point), cy: y(point), r: 3.5 }, svg("title", {}, dotted(format(point.value), dateTime(point.time))));
+    const tip = ({ value, time }) => svg("title", {}, dotted(format(value), dateTime(time)));
+    const dot = (point) => svg("circle", { cx: x(point), cy: y(point), r: 3.5 }, tip(point));
     return svg("g", { class: color(name) }, own.slice(1).map(join), own.map(dot));
   }
 
