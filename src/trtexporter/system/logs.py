@@ -76,7 +76,8 @@ class _Stderr(logging.Handler):
         if self._thread.ident is None:
             self._thread.start()
         if not is_backed_up():
-            self.waiting.put(f"{self.format(record)}\n".encode(errors="backslashreplace"))
+            with suppress(Exception):  # As in `logging`, a record that cannot be formatted stops nobody.
+                self.waiting.put(f"{self.format(record)}\n".encode(errors="backslashreplace"))
 
     def flush(self) -> None:
         if self._thread.is_alive():
