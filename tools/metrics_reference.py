@@ -24,8 +24,8 @@ feeds it. To count or alert on builds, see [dashboards.md](dashboards.md): `incr
 
 {from_logs}
 
-The `trt_recent_*` series show each build, benchmark and start for 15 minutes from when it settles, up to
-500 of each, chosen [as on the status page](http.md#the-status-page). A `build_id` or `start_id` differs
+The `trt_recent_*` series show each build, benchmark and start for 15 minutes from when it settles, within
+[the status page's limits](http.md#the-status-page). A `build_id` or `start_id` differs
 between builds, hosts and pods, and is the same when a file is read again.
 
 `trt_failure_info` has the latest failure for each place, kind, model and reason, up to 50, with the first 300

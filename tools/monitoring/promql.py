@@ -67,34 +67,34 @@ def ending(metric: Metric) -> tuple[Metric, str]:
     return catalogue.RECENT_BUILD_END, "build_id"
 
 
-def _ended(end_times: Metric, window: Window, *matchers: str) -> str:
+def ended(end_times: Metric, window: Window, *matchers: str) -> str:
     return f"(max_over_time({select(end_times, *matchers)}[{window.duration}]) > time() - {window.seconds})"
 
 
 def build_count(window: Window, *matchers: str, by: str = "") -> str:
     """How many builds ended in the window. Two exporters that read one log give one `build_id`."""
-    ended = _ended(catalogue.RECENT_BUILD_END, window, *matchers)
+    builds = ended(catalogue.RECENT_BUILD_END, window, *matchers)
     if by:
-        return f"count by ({by}) (max by (build_id, {by}) ({ended}))"
-    return f"(count(max by (build_id) ({ended})) or vector(0))"
+        return f"count by ({by}) (max by (build_id, {by}) ({builds}))"
+    return f"(count(max by (build_id) ({builds})) or vector(0))"
 
 
 def benchmark_failed(window: Window, *matchers: str) -> str:
-    return _ended(catalogue.RECENT_BENCHMARK_FAILURE, window, *matchers)
+    return ended(catalogue.RECENT_BENCHMARK_FAILURE, window, *matchers)
 
 
 def per_result(metric: Metric, window: Window, *matchers: str) -> str:
     """A metric of single builds, benchmarks or starts, for those that ended in the window."""
     end_times, identity = ending(metric)
     values = seen(select(metric, *matchers), window.duration)
-    return f"({values} and on ({identity}) {_ended(end_times, window, *matchers)})"
+    return f"({values} and on ({identity}) {ended(end_times, window, *matchers)})"
 
 
 def before(metric: Metric, window: Window, *matchers: str) -> str:
     """The same for those of the past week that ended before the window."""
     end_times, identity = ending(metric)
     values = seen(select(metric, *matchers), "7d")
-    return f"({values} unless on ({identity}) {_ended(end_times, window, *matchers)})"
+    return f"({values} unless on ({identity}) {ended(end_times, window, *matchers)})"
 
 
 def growth(counter: str, duration: str) -> str:

@@ -44,27 +44,13 @@ Pipe a whole log into `trtexporter scan -` for its causes. Under systemd, the ex
 _SEE_REASON = "[Find the line](#finding-the-line), and look up its `reason` under [Reasons](#reasons)."
 _SEE_DROPS = "Look up the alert's `reason` under [Drops](#drops)."
 
-_LIKE_BUILDS = """\
-### Like builds
-
-A result is compared with those of the same model, tool, namespace, syslog host and labels of your own, and a
-build also with the same kind of GPU. Among them, the first of these that has three results is its baseline:
-
-1. Those of its own workload and precision.
-2. Those of other workloads, since per-commit Jobs, Argo, Tekton and GitLab give each run a new one.
-3. For `strongly_typed`, those of other precisions too, since an upgrade of TensorRT puts it in their place.
-
-The last two take only workloads and precisions with no result in the last hour, so one that is added beside
-another is not held to it. They need a telling name: a Triton's start, or a model called `unknown` or `model`,
-has only the first. A label of your own that changes with each run, such as a commit, leaves no baseline."""
-
 
 def runbook() -> str:
     parts = [_INTRODUCTION]
     for group in GROUPS:
         parts += [f"## {group.title}", *map(_entry, group.alerts)]
-        if group.title == "Regressions":
-            parts.append(_LIKE_BUILDS)
+        if group.note:
+            parts.append(group.note)
     reasons = [f"| `{reason}` | {meaning} | {advice} |" for reason, (meaning, advice) in REASONS.items()]
     drops = [f"| `{reason}` | {DROPS[reason]} |" for reason in DROP_REASONS]
     parts += ["## Reasons", "\n".join(["| reason | meaning | what to try |", "|---|---|---|", *reasons])]

@@ -23,14 +23,12 @@ from trtexporter.outputs.push.prometheus import Pushgateway, Textfile
 from trtexporter.outputs.push.pusher import Pusher, Target
 from trtexporter.records.errors import SetupError
 from trtexporter.records.report import Report
-from trtexporter.records.results import Build, Failure, ModelLoad, Result, ServerStart
+from trtexporter.records.results import Failure, Result
 from trtexporter.records.settings import Settings
 
 if TYPE_CHECKING:
     from trtexporter.outputs.otlp.logs import OtlpLogs
     from trtexporter.outputs.otlp.spans import OtlpSpans
-
-_TRACED = Build | ModelLoad | ServerStart
 
 log = structlog.get_logger()
 
@@ -64,8 +62,8 @@ class Outputs:
         return self._listener.url if self._listener else None
 
     def on_result(self, result: Result) -> None:
-        if self._spans and isinstance(result, _TRACED):
-            self._spans.add(result)
+        if self._spans:
+            self._spans.offer(result)
 
     def on_failure(self, failure: Failure) -> None:
         log_failure(failure, self._store)

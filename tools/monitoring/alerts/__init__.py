@@ -19,6 +19,7 @@ GROUPS = (
         (*engines.REGRESSIONS, servers.SLOWER),
         # These read a week of samples, and nobody needs them within seconds.
         interval="2m",
+        note=engines.LIKE_BUILDS,
     ),
     Group("trtexporter.exporter", "The exporter", Dashboard(board.HEALTH, ("instance",)), exporter.HEALTH),
 )

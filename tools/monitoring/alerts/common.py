@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from tools.monitoring.promql import Window, across_pods, select
-from trtexporter.records.advice import Setting
+from tools.monitoring.kinds import Kind
+from tools.monitoring.promql import Window, across_pods, happened, select
 from trtexporter.records.metric import Metric
 
 
@@ -13,14 +13,6 @@ class Dashboard(NamedTuple):
     uid: str
     filters: tuple[str, ...]
     """The alert's labels that fill its variables."""
-
-
-class Failures(NamedTuple):
-    """The failures that an alert with a `reason` is about."""
-
-    kinds: str
-    """A pattern for the `kind` of trt_failure_info."""
-    setting: Setting
 
 
 @dataclass(frozen=True)
@@ -33,7 +25,8 @@ class Alert:
     """What to try, beside the advice for its reason."""
     culprit: str | None = None
     """One alert stands for all the pods of a workload. Its description names the highest of this query."""
-    failures: Failures | None = None
+    failures: tuple[Kind, ...] = ()
+    """What an alert with a `reason` is about."""
     advice_by_reason: dict[str, str] | None = None
     """For an alert whose reasons are not those of failures."""
     dashboard: Dashboard | None = None
@@ -50,6 +43,8 @@ class Group:
     dashboard: Dashboard
     alerts: tuple[Alert, ...]
     interval: str | None = None
+    note: str | None = None
+    """For the runbook, after its alerts."""
 
 
 LATELY = Window.of_minutes(15)
@@ -79,6 +74,17 @@ def lowest(metric: Metric, duration: str) -> str:
 
 def oldest(began: Metric) -> str:
     return f"-({select(began, '%s')} > time() - {DAY})"
+
+
+def lately(kind: Kind) -> str:
+    return happened(select(kind.times, *kind.matchers), LATELY)
+
+
+def on_failure(kind: Kind, name: str, summary: str, meaning: str) -> Alert:
+    """Fires for 15 minutes after each failure of this kind."""
+    return Alert(
+        name, lately(kind), summary, meaning, culprit=highest(kind.times, LATELY.duration), failures=(kind,)
+    )
 
 
 def open_for(began: Metric) -> str:

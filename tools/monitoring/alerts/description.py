@@ -7,6 +7,7 @@ template looks the pod up, and keeps the labels of that pod's series in `$at`.
 import json
 from collections.abc import Iterator
 
+from tools.monitoring import kinds
 from tools.monitoring.alerts.common import Alert
 from tools.monitoring.promql import OUR_JOB, located
 from trtexporter.metrics import catalogue
@@ -115,7 +116,7 @@ def description(alert: Alert) -> str:
 
 def _advice_of(alert: Alert) -> dict[str, str]:
     if alert.failures:
-        return {reason: advice_for(reason, None, alert.failures.setting) for reason in REASONS}
+        return {reason: advice_for(reason, None, alert.failures[0].setting) for reason in REASONS}
     return alert.advice_by_reason or {}
 
 
@@ -125,5 +126,5 @@ def _find_advice(alert: Alert) -> Iterator[str]:
     for reason, text in advice.items():
         yield '{{- if eq $at.reason "' + reason + '" }}{{ $advice = ' + json.dumps(text) + " }}{{ end }}\n"
     if alert.failures:
-        yield _FIND_MODEL if "start" in alert.failures.kinds else ""
-        yield _FIND_EVIDENCE.replace("KINDS", alert.failures.kinds)
+        yield _FIND_MODEL if kinds.START in alert.failures else ""
+        yield _FIND_EVIDENCE.replace("KINDS", "|".join(kind.name for kind in alert.failures))

@@ -1,6 +1,6 @@
 """Alerts on engines: their builds, their loads and their speed."""
 
-from tools.monitoring import promql
+from tools.monitoring import kinds, promql
 from tools.monitoring.alerts.common import (
     DAY,
     LATELY,
@@ -8,15 +8,15 @@ from tools.monitoring.alerts.common import (
     PLACE,
     REASON,
     Alert,
-    Failures,
     highest,
     lowest,
     oldest,
+    on_failure,
     open_for,
     threshold,
 )
 from tools.monitoring.alerts.servers import CRASH_LOOP, SLOWER_BAR, SLOWER_RATIO
-from tools.monitoring.promql import LAST_HOUR, happened, located, select
+from tools.monitoring.promql import LAST_HOUR, located, select
 from trtexporter.metrics import catalogue
 
 _SHARE = "{{ $value | humanizePercentage }}"
@@ -59,21 +59,17 @@ def _gpu_nearly_full() -> str:
 
 
 FAILURES = (
-    Alert(
+    on_failure(
+        kinds.BUILD,
         "TensorRTBuildFailed",
-        happened(select(catalogue.LAST_BUILD, promql.FAILED), LATELY),
         f"Building {MODEL} failed in {PLACE}: {REASON}",
         "An engine build failed in the last 15 minutes. The alert ends by itself, mended or not.",
-        culprit=highest(catalogue.LAST_BUILD, LATELY.duration),
-        failures=Failures("build", "tensorrt"),
     ),
-    Alert(
+    on_failure(
+        kinds.BENCHMARK,
         "TensorRTBenchmarkFailed",
-        happened(select(catalogue.LAST_BENCHMARK_FAILURE), LATELY),
         f"The engine of {MODEL} did not run in {PLACE}: {REASON}",
         "trtexec had an engine, but its inference failed, in the last 15 minutes.",
-        culprit=highest(catalogue.LAST_BENCHMARK_FAILURE, LATELY.duration),
-        failures=Failures("benchmark", "tensorrt"),
     ),
     Alert(
         "TensorRTBuildOOMKilled",
@@ -101,22 +97,18 @@ FAILURES = (
         culprit=oldest(catalogue.BUILD_START),
         wait="5m",
     ),
-    Alert(
+    on_failure(
+        kinds.ENGINE_LOAD,
         "TensorRTEngineLoadFailed",
-        happened(select(catalogue.LAST_ENGINE_LOAD_FAILURE), LATELY),
         f"The engine of {MODEL} did not load in {PLACE}: {REASON}",
         "An engine could not be deserialized in the last 15 minutes.",
-        culprit=highest(catalogue.LAST_ENGINE_LOAD_FAILURE, LATELY.duration),
-        failures=Failures("engine_load", "tensorrt"),
     ),
-    Alert(
+    on_failure(
+        kinds.MODEL_LOAD,
         "TensorRTModelLoadFailed",
-        happened(select(catalogue.LAST_MODEL_LOAD_FAILURE), LATELY),
         f"Triton could not load {MODEL} in {PLACE}: {REASON}",
         "Triton failed to load a model, on any backend, in the last 15 minutes. "
         "By default that ends the server before its own metrics port opens.",
-        culprit=highest(catalogue.LAST_MODEL_LOAD_FAILURE, LATELY.duration),
-        failures=Failures("model_load", "server"),
     ),
     Alert(
         "TensorRTModelNotReady",
@@ -126,7 +118,7 @@ FAILURES = (
         f"The alert ends a day after the last failure at the latest, and gives way to {CRASH_LOOP.name}.",
         ("Requests for this model fail: roll back to the last version or image that loaded.",),
         culprit=highest(catalogue.LAST_MODEL_LOAD_FAILURE, LATELY.duration),
-        failures=Failures("model_load", "server"),
+        failures=(kinds.MODEL_LOAD,),
         severity="critical",
         wait="10m",
     ),
@@ -151,6 +143,20 @@ MEMORY = (
         culprit=oldest(catalogue.BUILD_START),
     ),
 )
+
+LIKE_BUILDS = """\
+### Like builds
+
+A result is compared with those of the same model, tool, namespace, syslog host and labels of your own, and a
+build also with the same kind of GPU. Among them, the first of these that has three results is its baseline:
+
+1. Those of its own workload and precision.
+2. Those of other workloads, since per-commit Jobs, Argo, Tekton and GitLab give each run a new one.
+3. For `strongly_typed`, those of other precisions too, since an upgrade of TensorRT puts it in their place.
+
+The last two take only workloads and precisions with no result in the last hour, so one that is added beside
+another is not held to it. They need a telling name: a Triton's start, or a model called `unknown` or `model`,
+has only the first. A label of your own that changes with each run, such as a commit, leaves no baseline."""
 
 REGRESSIONS = (
     Alert(

@@ -1,6 +1,6 @@
 """Alerts on inference servers: their starts, their crashes, and errors while they serve."""
 
-from tools.monitoring import board, promql
+from tools.monitoring import board, kinds, promql
 from tools.monitoring.alerts.common import (
     LATELY,
     MODEL,
@@ -8,20 +8,20 @@ from tools.monitoring.alerts.common import (
     REASON,
     Alert,
     Dashboard,
-    Failures,
     highest,
+    lately,
     oldest,
+    on_failure,
     open_for,
     threshold,
 )
-from tools.monitoring.promql import AT_START, FAILED, LAST_HOUR, WHILE_SERVING, happened, located, select
+from tools.monitoring.promql import FAILED, LAST_HOUR, WHILE_SERVING, located, select
 from trtexporter.metrics import catalogue
 
 # Triton's series have no model.
 _SERVER = "{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }}"
 _TIME_OPEN = "{{ $value | humanizeDuration }}"
 _STUCK = threshold("seconds", promql.STUCK_START_SECONDS)
-_JUST_FAILED = highest(catalogue.LAST_SERVER_FAILURE, LATELY.duration)
 SLOWER_RATIO = threshold("ratio", promql.SLOWER)
 SLOWER_BAR = promql.Bar(threshold("earlier", promql.BAR.earlier), threshold("seconds", promql.BAR.seconds))
 _FIND_THE_WAIT = (
@@ -61,26 +61,22 @@ CRASH_LOOP = Alert(
     "15 minutes after the last failure, if the server is ready or gone by then.",
     ("If it began with a rollout, roll back.",),
     culprit=highest(catalogue.LAST_SERVER_FAILURE, LAST_HOUR.duration),
-    failures=Failures("start|crash", "server"),
+    failures=kinds.OF_SERVERS,
     severity="critical",
 )
 
 SERVERS = (
-    Alert(
+    on_failure(
+        kinds.START,
         "TensorRTServerStartFailed",
-        happened(select(catalogue.LAST_SERVER_FAILURE, AT_START), LATELY),
         f"{_SERVER} did not start in {PLACE}: {REASON}",
         "Triton, TensorRT-LLM, vLLM or NIM gave up or died before it was ready, in the last 15 minutes.",
-        culprit=_JUST_FAILED,
-        failures=Failures("start", "server"),
     ),
-    Alert(
+    on_failure(
+        kinds.CRASH,
         "TensorRTServerCrashed",
-        happened(select(catalogue.LAST_SERVER_FAILURE, WHILE_SERVING), LATELY),
         f"{_SERVER} crashed in {PLACE}: {REASON}",
         "A server that was ready died in the last 15 minutes, with no orderly stop.",
-        culprit=_JUST_FAILED,
-        failures=Failures("crash", "server"),
     ),
     CRASH_LOOP,
     Alert(
@@ -109,23 +105,20 @@ SERVERS = (
     Alert(
         "TensorRTRuntimeErrors",
         # The errors that end a benchmark have an alert of their own.
-        f"{happened(select(catalogue.LAST_RUNTIME_ERROR), LATELY)} unless ignoring (precision, reason) "
-        f"{happened(select(catalogue.LAST_BENCHMARK_FAILURE), LATELY)}",
+        f"{lately(kinds.RUNTIME)} unless ignoring (precision, reason) {lately(kinds.BENCHMARK)}",
         f"{_SERVER} has runtime errors in {PLACE}: {REASON}",
         "A program logged an error outside any build, load or start in the last 15 minutes, and went on. "
         "Requests may be failing while it looks ready.",
         ("If CUDA errors keep coming, restart it: a faulted CUDA context stays broken.",),
         culprit=highest(catalogue.LAST_RUNTIME_ERROR, LATELY.duration),
-        failures=Failures("runtime", "server"),
+        failures=(kinds.RUNTIME,),
     ),
-    Alert(
+    on_failure(
+        kinds.FALLBACK,
         "TensorRTFallback",
-        happened(select(catalogue.LAST_FALLBACK), LATELY),
         f"{_SERVER} went on without TensorRT in {PLACE}: {REASON}",
         "A framework gave up on TensorRT in the last 15 minutes, and runs all or part of the model another "
         "way. The alert ends by itself, but the model stays slower until the program starts again.",
-        culprit=highest(catalogue.LAST_FALLBACK, LATELY.duration),
-        failures=Failures("fallback", "tensorrt"),
     ),
 )
 

@@ -16,7 +16,7 @@ from trtexporter.outputs.otlp.exporter import Exporter
 from trtexporter.outputs.otlp.outbox import Batch, Outbox
 from trtexporter.outputs.otlp.records import attributes_of, nanoseconds, parent_context
 from trtexporter.outputs.otlp.resource import resource_of
-from trtexporter.records.results import Build, ModelLoad, ServerStart
+from trtexporter.records.results import Build, ModelLoad, Result, ServerStart
 
 _Traced = Build | ModelLoad | ServerStart
 
@@ -52,6 +52,10 @@ class OtlpSpans(Outbox[_Traced]):
         provider = TracerProvider(resource=resource_of(host), id_generator=self._ids, shutdown_on_exit=False)
         self._tracer = provider.get_tracer("trtexporter", __version__)
         self._parent = parent_context()
+
+    def offer(self, result: Result) -> None:
+        if isinstance(result, _Traced):
+            self.add(result)
 
     def _encode(self, batch: Batch[_Traced]) -> list[trace.Span]:
         """A result's key seeds its ids, so that a span that is sent again is the same span to a backend."""

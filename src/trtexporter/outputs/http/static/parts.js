@@ -7,7 +7,7 @@ import { dotted } from "./format.js";
 export const MARKS = { succeeded: "good", failed: "bad", unfinished: "idle", in_progress: "busy" };
 
 /** A Triton serves many models, so it goes by its own name. */
-export function modelName({ model, tool }) {
+function modelName({ model, tool }) {
   if (!model) return html("span.name", tool);
   return model === "unknown" ? html("span.name.muted", "unnamed model") : link("a.name", { model }, model);
 }
