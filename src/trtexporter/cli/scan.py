@@ -104,17 +104,16 @@ def _read(logs: list[FinishedLog], pipeline: Pipeline, *, with_progress: bool) -
     """What a damaged log held before the damage still counts. Returns the problems."""
     now, problems = time.time(), []
     with _progress(sum(log.size for log in logs), with_progress) as advance:
-        for log in logs:
+        for stream in (stream for log in logs for stream in log.streams(now, advance)):
             try:
-                for block, size in log.blocks(now):
+                for block in stream.blocks:
                     pipeline.feed(block, now)
-                    advance(size)
             except UnreadableLogError as error:
                 problems.append(str(error))
-            if log.ending:
-                pipeline.close(log.origin.key, now, log.ending)
+            if stream.ending:
+                pipeline.close(stream.origin.key, now, stream.ending)
             else:
-                pipeline.finish(log.origin.key, now)
+                pipeline.finish(stream.origin.key, now)
     return problems
 
 

@@ -4,7 +4,7 @@ import gzip
 import os
 import stat
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from io import BufferedReader
 from pathlib import Path
@@ -29,6 +29,14 @@ class UnreadableLogError(Exception):
 
 
 @dataclass(frozen=True)
+class SavedStream:
+    origin: Origin
+    blocks: Iterator[Block]
+    """Raises UnreadableLogError where the damage begins."""
+    ending: Ending | None = None
+
+
+@dataclass(frozen=True)
 class FinishedLog:
     path: str
     origin: Origin
@@ -36,11 +44,16 @@ class FinishedLog:
     ending: Ending | None = None
     """Where another of the logs shows that its container started again."""
 
-    def blocks(self, now: float) -> Iterator[tuple[Block, int]]:
-        """Yield each block, with how many of the file's `size` bytes were read for it."""
+    def streams(self, now: float, advance: Callable[[int], None]) -> Iterator[SavedStream]:
+        """Read each before asking for the next. `advance` hears how many more of `size` bytes were read."""
+        yield SavedStream(self.origin, self._blocks(now, advance), self.ending)
+
+    def _blocks(self, now: float, advance: Callable[[int], None]) -> Iterator[Block]:
         try:
             with open(0 if self.path == STDIN else self.path, "rb", closefd=self.path != STDIN) as file:
-                yield from self._read(file, now)
+                for block, size in self._read(file, now):
+                    yield block
+                    advance(size)
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or f"its gzip data is cut short or damaged ({error})"
             raise UnreadableLogError(f"cannot read {self.origin.key}: {cause}") from None
