@@ -1,22 +1,15 @@
 """Real engine builds under `trtexporter run`: TensorRT-RTX, through its Python API and through Polygraphy."""
 
 import re
-import subprocess
-from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import ANY
 
 import pytest
 
-from tests.support.components import TOOLS, missing
 from tests.support.processes import trtexporter
 from tests.support.scrape import Scrape
+from tests.support.tensorrt import DRIVERS, ENVIRONMENT, POLYGRAPHY, PYTHON, write_models
 
-HOME = TOOLS / "tensorrt-rtx"
-PYTHON, POLYGRAPHY = HOME / "venv" / "bin" / "python", HOME / "venv" / "bin" / "polygraphy"
-DRIVERS = Path(__file__).parents[1] / "support" / "rtx"
-# A host with a GPU must fail to load engines too.
-ENVIRONMENT = {"POLYGRAPHY_USE_TENSORRT_RTX": "1", "CUDA_VISIBLE_DEVICES": "", "PYTHONUNBUFFERED": "1"}
 TENSORRT_END, POLYGRAPHY_END = "Engine generation completed in", "Finished engine building in"
 
 
@@ -175,11 +168,7 @@ BUFFERED = {
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
-    if not (HOME / "installed").exists():
-        missing("TensorRT-RTX")
-    folder = tmp_path_factory.mktemp("models")
-    subprocess.run([PYTHON, DRIVERS / "models.py"], cwd=folder, check=True, timeout=120)
-    return folder
+    return write_models(tmp_path_factory.mktemp("models"))
 
 
 @pytest.fixture

@@ -149,7 +149,7 @@ def test_a_damaged_gzip_file_reports_what_it_held_and_exits_2(scan):
         (["."], "is a folder"),
         (["zip"], "unpack this zip"),
         (["log", "--format", "xml"], "xml"),
-        (["log", "--baseline", "log"], "not the output of"),
+        (["log", "--allow-missing"], "needs --baseline"),
         (["log", "--baseline", "gone.json"], "No such file"),
         (["log", "--baseline", "log", "--threshold", "speed=5"], "speed=5"),
         (["log", "--config", "config"], "'mine' has a bad pattern"),
@@ -203,7 +203,7 @@ def test_a_log_that_cannot_show_builds_says_why(scan, log, hint):
             [],
             ["engine_bytes", "throughput_qps"],
         ),
-        (logs.passed("another", seconds=900), [], []),
+        (logs.passed("another", seconds=900), ["--allow-missing"], []),
     ],
 )
 def test_a_regression_against_the_baseline_fails_the_check(scan, now, thresholds, regressed):

@@ -55,6 +55,8 @@ EVERY_LINE = [
     "[I] RUNNING | Command: polygraphy run a.onnx --trt",
     "Falling back to ['CPUExecutionProvider'] and retrying.",
     "RuntimeError: no engine",
+    "@trtexporter model=marked precision=fp8",
+    *(f"@trtexporter model= block={turn}" for turn in ("began", "left", "raised ValueError: no")),
     "Segmentation fault",
     "KeyboardInterrupt",
 ]

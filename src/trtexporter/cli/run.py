@@ -17,6 +17,8 @@ import click
 import structlog
 
 from trtexporter.cli.options import with_settings
+from trtexporter.decode.safe_text import safe
+from trtexporter.dialects.command_line import model_in_command
 from trtexporter.inputs.child.input import ChildInput
 from trtexporter.inputs.child.process import ChildProcess
 from trtexporter.inputs.child.relay import Relay
@@ -42,13 +44,18 @@ log = structlog.get_logger()
     *("tls_cert", "tls_key", "basic_auth_file", "bearer_token_file", "public_evidence"),
     *("evidence_in_metrics", "max_series", "log_level"),
 )
+@click.option(
+    "--report", metavar="FILE", help="Write what the command did to this file, as the JSON of `scan`."
+)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
-def run(settings: Settings, command: tuple[str, ...]) -> NoReturn:
+def run(settings: Settings, report: str | None, command: tuple[str, ...]) -> NoReturn:
     """Run a command, and export the builds in its output.
 
     Its output passes through unchanged, signals are forwarded to it, and its exit status is ours.
     """
     fill_closed_descriptors()
+    if report is not None:
+        _empty(report)
     relay = Relay()
     # Our log shares stderr with the command, so it keeps quiet unless something is wrong.
     configure_logging(
@@ -56,12 +63,13 @@ def run(settings: Settings, command: tuple[str, ...]) -> NoReturn:
     )
     child = _start(command, relay)
     name = f"{printable(Path(command[0]).name)}[{child.pid}]"
-    output = ChildInput(Origin(name, as_labels(settings.label), settings.model))
+    default_model = model_in_command([printable(word) for word in command])
+    output = ChildInput(Origin(name, as_labels(settings.label), settings.model, default_model=default_model))
     copying = threading.Thread(
         target=relay.run, args=[output.offer, output.output_lost], name="relay", daemon=True
     )
     copying.start()
-    watcher = _Watcher(settings, output)
+    watcher = _Watcher(settings, output, report, name)
     watcher.start()
 
     exited = child.wait(on_resize=relay.resize)
@@ -79,6 +87,14 @@ def run(settings: Settings, command: tuple[str, ...]) -> NoReturn:
     if watcher.is_alive() or copying.is_alive():
         os._exit(exited.status)  # A stuck thread may hold a lock that the interpreter's exit needs.
     sys.exit(exited.status)
+
+
+def _empty(report: str) -> None:
+    """A mistyped path must not cost a whole build, nor an earlier run's report pass for this one's."""
+    try:
+        Path(report).write_bytes(b"")
+    except OSError as error:
+        raise SetupError(f"cannot write --report {safe(printable(report))}: {error.strerror}") from None
 
 
 def _start(command: tuple[str, ...], relay: Relay) -> ChildProcess:
@@ -103,10 +119,12 @@ def _wait_for(thread: threading.Thread, child: ChildProcess, seconds: float) -> 
 class _Watcher(threading.Thread):
     """The daemon, with the command as its only input."""
 
-    def __init__(self, settings: Settings, output: ChildInput) -> None:
+    def __init__(self, settings: Settings, output: ChildInput, report: str | None, source: str) -> None:
         super().__init__(name="daemon", daemon=True)
         self._settings = settings
         self._output = output
+        self._report = report
+        self._source = source
         self._hurry: Future[None] = Future()
 
     def cut_linger(self) -> None:
@@ -125,10 +143,15 @@ class _Watcher(threading.Thread):
 
     def _watch(self) -> None:
         # Imported here, so that the command does not wait for it.
+        from trtexporter.cli.report_file import ReportFile
         from trtexporter.daemon import Daemon, run_on_uvloop
 
+        report = ReportFile(self._report, self._source, self._settings) if self._report else None
+
         async def main() -> None:
-            daemon = Daemon(self._settings, [self._output], tolerant=True)
+            daemon = Daemon(
+                self._settings, [self._output], tolerant=True, observer=report.collector if report else None
+            )
             await daemon.start()
 
             def stop_without_linger(_: object) -> None:
@@ -136,6 +159,6 @@ class _Watcher(threading.Thread):
                 daemon.stop()
 
             asyncio.wrap_future(self._hurry).add_done_callback(stop_without_linger)
-            await daemon.run()
+            await daemon.run(on_settled=report.write if report else None)
 
         run_on_uvloop(main)

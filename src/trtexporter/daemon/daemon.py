@@ -20,6 +20,7 @@ from trtexporter.inputs.inputs import Inputs
 from trtexporter.inputs.origins import origins
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.outputs import Outputs
+from trtexporter.pipeline.observer import Observer
 from trtexporter.pipeline.pipeline import Pipeline
 from trtexporter.records.report import Report
 from trtexporter.records.settings import Settings
@@ -44,8 +45,14 @@ class Daemon:
     """
 
     def __init__(
-        self, settings: Settings, extra_inputs: Iterable[Input] = (), *, tolerant: bool = False
+        self,
+        settings: Settings,
+        extra_inputs: Iterable[Input] = (),
+        *,
+        tolerant: bool = False,
+        observer: Observer | None = None,
     ) -> None:
+        self._observer = observer
         self._settings = settings
         self._stopping = asyncio.Event()
         self._hurrying = asyncio.Event()
@@ -82,7 +89,7 @@ class Daemon:
         for number in (signal.SIGTERM, signal.SIGINT, *(() if under_nohup else (signal.SIGHUP,))):
             asyncio.get_running_loop().add_signal_handler(number, self.stop)
 
-    async def run(self) -> None:
+    async def run(self, on_settled: Callable[[Report], None] | None = None) -> None:
         """Read until stopped; then drain, settle, save, push and linger. The echo goes on to the very end."""
         drained, ending = asyncio.Event(), asyncio.Event()
         ticking = asyncio.create_task(self._tick_until(drained))
@@ -95,6 +102,8 @@ class Daemon:
         await ticking
         self._settle()
         await self._publisher.save()
+        if on_settled:
+            on_settled(self.report())
         self.outputs.ready = True
         await self.outputs.flush()
         await self._linger()
@@ -132,6 +141,7 @@ class Daemon:
             host=socket.gethostname(),
             on_result=lambda result: self.outputs.on_result(result),
             on_failure=lambda failure: self.outputs.on_failure(failure),
+            observer=self._observer,
         )
 
     async def _read(self, source: Input, stopping: asyncio.Event) -> None:

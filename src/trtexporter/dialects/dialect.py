@@ -61,6 +61,8 @@ class Dialect:
     amend: Callable[[tuple[Event, ...]], tuple[Event, ...]] | None = None
     """Where TensorRT's own lines mean something else under its logger."""
     how_to_log_info: str = ""
+    partitions: bool = False
+    """It may split a model into subgraphs, and build an engine for each."""
 
 
 def as_tuple(events: Events) -> tuple[Event, ...]:

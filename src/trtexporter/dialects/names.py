@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_MAX_NAME = 128
+MAX_NAME = 128
 _EXTENSION = re.compile(
     r"(?:\.(?:onnx|etlt|uff|caffemodel)_b\d+_\w+)?"  # DeepStream's name for a model's engine
     r"\.(?:onnx|plan|engine|trt|etlt|uff|caffemodel|prototxt|pb|bin|eng|ts|pt|ep)$",
@@ -37,7 +37,7 @@ def model_name(path: str) -> str | None:
     name = _EXTENSION.sub("", file)
     if _GENERIC_FILE.fullmatch(name):
         name = next((folder for folder in reversed(folders) if not _GENERIC_FOLDER.fullmatch(folder)), name)
-    return name[:_MAX_NAME] or None
+    return name[:MAX_NAME] or None
 
 
 def served_name(name: str) -> str | None:
@@ -49,13 +49,13 @@ def served_name(name: str) -> str | None:
         folders = [folder for folder in re.split(r"[/\\]", _QUERY.split(name, 1)[0]) if folder]
         telling = (folder for folder in reversed(folders) if not _GENERIC_WEIGHTS_FOLDER.fullmatch(folder))
         name = next(telling, folders[-1] if folders else "")
-    return name[:_MAX_NAME] or None
+    return name[:MAX_NAME] or None
 
 
 def triton_model(engine_path: str) -> str | None:
     """The name that Triton will serve the engine under, if it is saved into a model repository."""
     found = _TRITON_PLAN.search(engine_path[-1024:])
-    return found[1][:_MAX_NAME] if found else None
+    return found[1][:MAX_NAME] if found else None
 
 
 def precision_of(enabled: Iterable[str]) -> str:

@@ -48,6 +48,7 @@ def _while_partitioning(events: tuple[Event, ...]) -> tuple[Event, ...]:
 
 DIALECT = Dialect(
     producer=Producer("onnxruntime"),
+    partitions=True,
     amend=_while_partitioning,
     prefix=r":onnxruntime:",
     how_to_log_info="call onnxruntime.set_default_logger_severity(0) and set the provider option "

@@ -3,6 +3,7 @@
 from trtexporter.dialects import (
     applications,
     deepstream,
+    marker,
     nim,
     onnxruntime,
     polygraphy,
@@ -20,6 +21,7 @@ from trtexporter.dialects import (
 )
 
 DIALECTS = (
+    marker.DIALECT,
     process.WRAPPER,
     # Wrappers come first, since their verdicts often quote TensorRT.
     trtexec.DIALECT,

@@ -47,13 +47,15 @@ def first_to_fit(candidates: list[Candidate], text: str) -> tuple[Candidate, tup
 
 
 class Rulebook:
-    def __init__(self, dialects: Sequence[Dialect]) -> None:
+    def __init__(self, dialects: Sequence[Dialect], other_literals: Sequence[str] = ()) -> None:
+        """Lines with `other_literals` are found too, though no rule reads them."""
         ranked = [(rule, dialect.producer) for dialect in dialects for rule in dialect.rules]
         ranked += [(rule, dialect.producer) for dialect in dialects for rule in dialect.fallbacks]
-        by_literal: dict[str, list[tuple[int, Rule, Producer | None]]] = {}
+        by_literal: dict[str, list[tuple[int, Rule, Producer | None]]] = {
+            _searched(literal): [] for literal in other_literals
+        }
         for rank, (rule, producer) in enumerate(ranked):
-            searched = rule.literal.encode()[-_SEARCHED_BYTES:].decode(errors="ignore")
-            by_literal.setdefault(searched, []).append((rank, rule, producer))
+            by_literal.setdefault(_searched(rule.literal), []).append((rank, rule, producer))
         self.literals = sorted(by_literal, key=str.isascii, reverse=True)
         self._rules = {number: by_literal[literal] for number, literal in enumerate(self.literals)}
         self._prefixes = [dialect for dialect in dialects if dialect.prefix]
@@ -109,6 +111,10 @@ class Rulebook:
     def _read_logger(self, prefix: str) -> tuple[bool, Dialect | None]:
         logger = next((dialect for dialect in self._prefixes if re.search(dialect.prefix, prefix)), None)
         return bool(re.search(self._quotes, prefix)), logger
+
+
+def _searched(literal: str) -> str:
+    return literal.encode()[-_SEARCHED_BYTES:].decode(errors="ignore")
 
 
 def _as_function(

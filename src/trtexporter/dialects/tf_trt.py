@@ -14,6 +14,7 @@ def _failed(found: Match) -> Events:
 
 DIALECT = Dialect(
     producer=Producer("tf_trt"),
+    partitions=True,
     prefix=r"tf\dtensorrt/|contrib/tensorrt/",
     how_to_log_info="set TF_CPP_MIN_LOG_LEVEL=0 and TF_CPP_VMODULE=trt_engine_op=1,trt_logger=2",
     rules=(

@@ -47,6 +47,7 @@ _RAISED_IN_CONVERSION = verdict("traceback", may_repeat=True, cause=unexplained)
 
 DIALECT = Dialect(
     producer=Producer("torch_tensorrt", raises=True),
+    partitions=True,
     prefix=_OWN_LOGGER,
     how_to_log_info='call logging.basicConfig() and logging.getLogger("torch_tensorrt").setLevel("INFO"), '
     "and compile inside `with torch_tensorrt.logging.info():`",

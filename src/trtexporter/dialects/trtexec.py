@@ -50,10 +50,14 @@ _INFERRING = (
 )
 
 
+def flags_in(command_line: str) -> dict[str, str]:
+    return {name: value.strip("\"' ") for name, value in _FLAG.findall(command_line[:8192])}
+
+
 def _run(banner: Match) -> tuple[Lifetime, tuple[Event, ...]]:
     """What the command line asks for, and the version of TensorRT."""
     version, command_line = banner.groups("")
-    flags = {name: value.strip("\"' ") for name, value in _FLAG.findall(command_line[:8192])}
+    flags = flags_in(command_line)
     run = Lifetime("identified", f"{crc32(command_line.encode()):x}")
     device = (named("device", trt_version=_dotted(version)),) if version else ()
     if "loadEngine" in flags and "getPlanVersionOnly" not in flags:

@@ -8,13 +8,14 @@ from msgspec import structs
 
 from trtexporter.decode.envelopes import Envelope
 from trtexporter.decode.reader import Finder, Found, Reader, shape_of
-from trtexporter.decode.safe_text import redact
+from trtexporter.decode.safe_text import plain, redact
 from trtexporter.decode.text import decode_line
 from trtexporter.dialects import continuation
 from trtexporter.dialects.levels import NO_HANDLER, begins_message
 from trtexporter.dialects.rulebook import Candidate, first_to_fit
 from trtexporter.metrics.catalogue import DropReason
 from trtexporter.pipeline.messages import UserMessages, with_messages
+from trtexporter.pipeline.observer import Observer
 from trtexporter.pipeline.plans import Plans
 from trtexporter.pipeline.scrubbing import with_plain_text, without_evidence
 from trtexporter.pipeline.stream import Stream, StreamState
@@ -24,9 +25,8 @@ from trtexporter.records.sources import Origin
 from trtexporter.records.stamps import Place, Stamp, distance, find_stamp, read_stamp
 from trtexporter.tracking.state import TrackerState
 
-OnLine = Callable[[str, str, str, tuple[Event, ...]], None]
-"""Told of each recognised line: its stream's name, its text, its producer's name and its events."""
-
+_OTHER_WRITERS_LINES = 1000
+"""So many may come between two lines that an observer has asked for."""
 _NO_ENVELOPE = Envelope()
 _USERS_RULE = Candidate(re.compile("").match, 0, lambda _found: (), None, None, False, False, NO_HANDLER)
 
@@ -42,7 +42,7 @@ class Shared:
     wake: Callable[[str], None]
     """Tells that the source with this key has timers to run."""
     drop: Callable[[DropReason], None]
-    on_line: OnLine | None
+    observer: Observer | None
     evidence: bool
     has_short_way: bool
     """False where every line must be shown, or be tried against the user's messages."""
@@ -152,6 +152,18 @@ class Lines:
             ):
                 shared.plans.learn(shape, *fit)
             self._deliver(stream or self._open_stream(envelope), *fit, text, envelope, now)
+        if shared.observer:
+            self._let_overhear(shared.observer, text, fit[1] if fit else (), envelope)
+
+    def _let_overhear(
+        self, observer: Observer, text: str, events: tuple[Event, ...], envelope: Envelope
+    ) -> None:
+        stream = self._shared.streams.of(self.origin.key).get(envelope.writer)
+        if stream is None and any(literal in text for literal in observer.literals):
+            stream = self._open_stream(envelope)
+        if stream and observer.overhear(stream.tracker, plain(text), events):
+            wanted = _OTHER_WRITERS_LINES if envelope.writer else 1
+            self._reader.following = max(self._reader.following, wanted)
 
     def _deliver(
         self,
@@ -179,8 +191,8 @@ class Lines:
         if state.lines_to_follow:
             # Other writers' lines may come between.
             self._reader.following = continuation.MAX_LINES * 4 if envelope.writer else state.lines_to_follow
-        if self._shared.on_line:
-            self._shared.on_line(stream.writer.source, text, line.producer.name, events)
+        if self._shared.observer:
+            self._shared.observer.on_line(stream.writer.source, text, line.producer.name, events)
 
     def _read_stamp(self, text: str, place: Place) -> Stamp:
         if (written := text[place[0]]) != self._stamp[0]:
@@ -201,8 +213,8 @@ class Lines:
             events = self._shared.captured((death,), text)
             line = stream.handle(events, "", None, self._date(stream, None, envelope), None, now)
             self._shared.wake(key)
-            if self._shared.on_line:
-                self._shared.on_line(stream.writer.source, text, line.producer.name, events)
+            if self._shared.observer:
+                self._shared.observer.on_line(stream.writer.source, text, line.producer.name, events)
         return found is not None
 
     def _continue_error(self, stream: Stream, text: str, envelope: Envelope, now: float) -> None:
@@ -211,8 +223,8 @@ class Lines:
         if events := cause + continuation.complaint_in(text, topic):
             time = self._date(stream, None, envelope)
             line = stream.handle(self._shared.captured(events, text), text, None, time, None, now)
-            if self._shared.on_line:
-                self._shared.on_line(stream.writer.source, text, line.producer.name, events)
+            if self._shared.observer:
+                self._shared.observer.on_line(stream.writer.source, text, line.producer.name, events)
         stream.state.lines_to_follow, stream.state.topic = remaining, topic
         if not (remaining or envelope.writer):
             self._reader.following = 0

@@ -13,8 +13,9 @@ from trtexporter.metrics import catalogue as metrics
 from trtexporter.metrics.store import Store, StoreState
 from trtexporter.pipeline import derived
 from trtexporter.pipeline.history import History, HistoryState, with_throughput
-from trtexporter.pipeline.lines import OnLine, Shared
+from trtexporter.pipeline.lines import Shared
 from trtexporter.pipeline.messages import UserMessages
+from trtexporter.pipeline.observer import Observer
 from trtexporter.pipeline.plans import Plans
 from trtexporter.pipeline.readiness import Readiness, ReadinessState
 from trtexporter.pipeline.scrubbing import fit_to_restore, without_evidence
@@ -72,9 +73,10 @@ class Pipeline:
         host: str = "",
         on_result: Callable[[Result], None] | None = None,
         on_failure: Callable[[Failure], None] | None = None,
-        on_line: OnLine | None = None,
+        observer: Observer | None = None,
     ) -> None:
-        rulebook, user_messages = Rulebook(DIALECTS), UserMessages(messages)
+        rulebook = Rulebook(DIALECTS, observer.literals if observer else ())
+        user_messages = UserMessages(messages)
         finder = Finder([literal.encode() for literal in rulebook.literals], user_messages.in_blocks)
         self._store = store
         self._on_result = on_result
@@ -90,9 +92,9 @@ class Pipeline:
             self._streams,
             self._wake,
             store.drop,
-            on_line,
+            observer,
             evidence,
-            not (on_line or messages),
+            not (observer or messages),
         )
         self._monotonic = monotonic
         self._clock_offset = -monotonic()
@@ -292,6 +294,8 @@ class Pipeline:
             self._history.add(result, self._streams.now)
             if self._on_result:
                 self._on_result(result)
+            if self._shared.observer:
+                self._shared.observer.on_result(result)
         if is_new_failure and self._on_failure:
             self._on_failure(result)
 

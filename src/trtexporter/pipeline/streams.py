@@ -48,7 +48,8 @@ class Streams:
         labels = {label: plain(value) for label, value in (state.labels | dict(origin.labels)).items()}
         # A pod's or a sender's stream is the same whichever machine reads it.
         seed = name if labels.keys() & {"pod", "host"} else f"{self._host} {name}"
-        tracker = Tracker(Writer(name, labels, origin.model and safe(origin.model), seed), state.tracker)
+        model, default_model = (each and safe(each) for each in (origin.model, origin.default_model))
+        tracker = Tracker(Writer(name, labels, model, seed, default_model), state.tracker)
         recorder = Recorder(self._store, self._feeds, self._readiness, as_labels(labels), self._on_result)
         stream = self.by_source.setdefault(origin.key, {})[writer] = Stream(state, tracker, recorder)
         self._count += 1

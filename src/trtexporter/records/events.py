@@ -1,4 +1,4 @@
-"""The seven events that dialects read from lines, and that tracking follows."""
+"""The eight events that dialects read from lines, and that tracking follows."""
 
 from enum import IntEnum
 from typing import Literal
@@ -167,6 +167,19 @@ class Readiness(Event, frozen=True):
     model: str
     version: str | None
     state: Literal["ready", "unavailable", "unloading", "unloaded", "absent"]
+    cause: Cause | None = None
+
+
+BlockTurn = Literal["began", "left", "raised"]
+
+
+class Marker(Event, frozen=True):
+    """The program names its own work from here on, which beats the names that the log gives."""
+
+    names: dict[str, str]
+    """An empty one takes the earlier name back."""
+    block: BlockTurn | None = None
+    """What became of a block of its code that is to build an engine."""
     cause: Cause | None = None
 
 

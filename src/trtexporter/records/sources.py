@@ -36,6 +36,8 @@ class Origin(Struct, frozen=True):
     model: str | None = None
     """The user's name for the model, which beats any name in the log."""
     sender: Sender | None = None
+    default_model: str | None = None
+    """The name where the log gives none."""
 
 
 class Writer(NamedTuple):
@@ -47,6 +49,7 @@ class Writer(NamedTuple):
     """The user's name for it, which beats any in the log."""
     seed: str
     """Tells this stream's builds from those of every other stream and host."""
+    default_model: str | None = None
 
 
 class Block(Struct, frozen=True):

@@ -60,6 +60,7 @@ class Attempt(Struct, omit_defaults=True):
     figures: dict[str, int | float | str] = {}
     phases: list[tuple[str, Moment]] = []
     memory: dict[str, list[tuple[float, float]]] = {}
+    marked: dict[str, str] = {}
 
 
 class Process(Struct, omit_defaults=True):
@@ -131,6 +132,7 @@ class Tracker(Struct, omit_defaults=True):
     unwrapped: list[UnwrappedBuild] = []
     moment: Moment = (0, None)
     runs_in_parallel: bool = False
+    marked: dict[str, str] = {}
 
 
 class Stream(Struct, omit_defaults=True):

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from trtexporter.records.events import Figure, Kind, Line, Producer, Signal, Stage, Step
 from trtexporter.records.reasons import Cause, heavier
+from trtexporter.records.results import UNKNOWN
 from trtexporter.records.stamps import Moment
 from trtexporter.tracking.states import COUNTED, State, advance
 
@@ -49,6 +50,16 @@ class Attempt(Struct, gc=False):
     phases: list[tuple[str, Moment]] = []
     memory: dict[str, list[tuple[float, float]]] = {}
     """Readings of GPU memory, by scope."""
+    marked: dict[str, str] = {}
+    """The names from a marker line, which beat `names`."""
+
+    @property
+    def model(self) -> str | None:
+        return self.marked.get("model") or self.names.get("model")
+
+    @property
+    def precision(self) -> str:
+        return self.marked.get("precision") or self.names.get("precision", UNKNOWN)
 
     @property
     def awaits(self) -> Stage:

@@ -35,10 +35,10 @@ class Conclusions:
     def collect(self) -> list[Conclusion]:
         records, self._records = self._records, []
         for (name, detail, tool, model), count in self._tallies.items():
-            records.append(Observation(name, count, detail, tool, self._model(model), UNKNOWN))
+            records.append(Observation(name, count, detail, tool, self.model(model), UNKNOWN))
         for (dotted, model, gpu), value in self._readings.items():
             name, _, detail = dotted.partition(".")
-            records.append(Observation(name, float(value), detail, "", self._model(model), gpu or UNKNOWN))
+            records.append(Observation(name, float(value), detail, "", self.model(model), gpu or UNKNOWN))
         records += self._errors.values()
         self._tallies, self._readings, self._errors = {}, {}, {}
         return records
@@ -82,7 +82,7 @@ class Conclusions:
         elif attempt.kind == "engine_load":
             self._records.append(self._engine_load(process, attempt, outcome))
         elif attempt.kind == "fallback":
-            tool, model = attempt.producer.name, attempt.names.get("model")
+            tool, model = attempt.producer.name, attempt.model
             self._error(
                 "fallback", RuntimeFault(tool, model, attempt.cause or _UNEXPLAINED, attempt.latest[0])
             )
@@ -104,7 +104,7 @@ class Conclusions:
         is_timed = attempt.first_stage == Stage.LAUNCH and outcome != "in_progress"
         return results.ServerStart(
             **self._fields(server.tool, self._served(server), _cause_of(attempt, outcome), "server"),
-            start_id=self._identify(attempt),
+            start_id=self.identify(attempt),
             outcome=outcome,
             seconds=server.timeline.seconds if is_timed else None,
             phases=server.timeline.phases(),
@@ -113,7 +113,7 @@ class Conclusions:
         )
 
     def model_load(self, attempt: Attempt, outcome: Outcome) -> results.ModelLoad:
-        model = attempt.key or self._model(attempt.names.get("model"))
+        model = attempt.key or self.model(attempt.model)
         fields = self._fields(attempt.producer.name, model, _cause_of(attempt, outcome), "server")
         fields["outcome"] = outcome
         return results.ModelLoad(
@@ -134,9 +134,9 @@ class Conclusions:
         figures = as_fields(attempt.figures)
         phases = _phases(attempt, figures.pop("phases", {}), running)
         return Build(
-            **self._fields(attempt.producer.name, self._model(attempt.names.get("model")), cause),
-            build_id=self._identify(attempt),
-            precision=attempt.names.get("precision", UNKNOWN),
+            **self._fields(attempt.producer.name, self.model(attempt.model), cause),
+            build_id=self.identify(attempt),
+            precision=attempt.precision,
             outcome=outcome,
             seconds=seconds,
             timed_by=timed_by,
@@ -153,28 +153,35 @@ class Conclusions:
             **figures,
         )
 
+    def model(self, logged: str | None) -> str:
+        return self.writer.model or logged or self.writer.default_model or UNKNOWN
+
+    def identify(self, attempt: Attempt) -> str:
+        text = f"{self.writer.seed} {attempt.first_digest} {attempt.last_digest}"
+        return blake2b(text.encode(), digest_size=6).hexdigest()
+
     def _engine_load(self, process: Process, attempt: Attempt, outcome: Outcome) -> results.EngineLoad:
         cause = attempt.cause if outcome == "failed" else None
-        model = self._model(attempt.key or attempt.names.get("model"))
+        model = self.model(attempt.marked.get("model") or attempt.key or attempt.model)
         built = _built_by(process) if cause and process.tasks else None
         return results.EngineLoad(
             **self._fields(attempt.producer.name, model, cause),
             outcome="failed" if cause else "succeeded",
             seconds=attempt.seconds.get("wrapper"),
             ended_at=(attempt.end or attempt.latest)[0],
-            build_id=self._identify(built) if built else None,
+            build_id=self.identify(built) if built else None,
         )
 
     def _benchmark(self, process: Process, attempt: Attempt, outcome: Outcome) -> results.Benchmark:
         named = _built_by(process) or attempt
-        model = attempt.key or self._model(named.names.get("model"))
+        model = attempt.key or self.model(named.model)
         fields = self._fields(attempt.producer.name, model, _cause_of(attempt, outcome))
         fields |= {"outcome": outcome, "ended_at": (attempt.end or attempt.latest)[0]}
         figures = as_fields(attempt.figures)
         return results.Benchmark(
             **fields,
-            build_id=self._identify(named),
-            precision=named.names.get("precision", UNKNOWN) if process.of("build") else UNKNOWN,
+            build_id=self.identify(named),
+            precision=named.precision if process.of("build") else named.marked.get("precision", UNKNOWN),
             # Old versions print 0 for networks with an explicit batch.
             throughput_qps=figures.get("throughput_qps") or None,
             latency_seconds=figures.get("latency_seconds", {}),
@@ -189,7 +196,7 @@ class Conclusions:
         if known := self._errors.pop(key, None):
             self._errors[key] = known.repeated(fault.count, fault.time)
         else:
-            fields = self._fields(fault.tool, self._model(fault.model), cause, setting)
+            fields = self._fields(fault.tool, self.model(fault.model), cause, setting)
             self._errors[key] = results.Error(**fields, kind=kind, count=fault.count, ended_at=fault.time)
 
     def _fields(
@@ -202,14 +209,7 @@ class Conclusions:
         return fields | {"reason": cause.reason, "evidence": cause.evidence or None, "advice": advice}
 
     def _served(self, server: Server) -> str:
-        return "" if server.producer.hosts_models else self._model(server.model)
-
-    def _model(self, logged: str | None) -> str:
-        return self.writer.model or logged or UNKNOWN
-
-    def _identify(self, attempt: Attempt) -> str:
-        text = f"{self.writer.seed} {attempt.first_digest} {attempt.last_digest}"
-        return blake2b(text.encode(), digest_size=6).hexdigest()
+        return "" if server.producer.hosts_models else self.model(server.model)
 
 
 def _built_by(process: Process) -> Attempt | None:

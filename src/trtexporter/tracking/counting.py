@@ -38,6 +38,7 @@ class Counting:
         self._make_room(process, kind, step, line)
         now, names = (line.time, line.stamp), process.names_for(kind)
         attempt = Attempt(kind, line.producer, now, now, line.digest, names, key=step.key, rank=step.rank)
+        attempt.marked = self._state.marked
         process.add(attempt)
         if kind == "model_load" and step.signal == "progressed":
             self.models.loading(step.key or "", step.version or NO_VERSION)
@@ -62,7 +63,8 @@ class Counting:
             if attempt.kind == "build" and attempt.state not in ("suspected", "dropped"):
                 process.next_names = {}
         elif before == "revoked" and attempt.state == "succeeded":
-            self._conclusions.tally("warnings", "engine_not_saved", line.producer.name, process.model())
+            model = state.model_of(process)
+            self._conclusions.tally("warnings", "engine_not_saved", line.producer.name, model)
         if attempt.patience == 0:
             self.signal(process, attempt, "timed_out")
         elif attempt.state in _SETTLED and attempt.state != before:

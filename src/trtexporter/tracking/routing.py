@@ -21,6 +21,7 @@ _BLAMED_FIRST: tuple[Kind, ...] = ("engine_load", "build", "benchmark")
 
 class Routing:
     def __init__(self, state: TrackerState, counting: Counting, runs: Runs) -> None:
+        self._state = state
         self._unclaimed = state.unclaimed
         self._counting = counting
         self._runs = runs
@@ -189,9 +190,8 @@ class Routing:
 
     def _hold(self, process: Process, cause: Cause | None, line: Line, runtime_error: bool = False) -> None:
         if cause:
-            error = (
-                RuntimeFault(line.producer.name, process.model(), cause, line.time) if runtime_error else None
-            )
+            model = self._state.model_of(process)
+            error = RuntimeFault(line.producer.name, model, cause, line.time) if runtime_error else None
             self._unclaimed.hold(cause, line, error)
 
 

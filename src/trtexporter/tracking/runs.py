@@ -165,6 +165,7 @@ class Runs:
                 process.remove(old)
                 if old.kind == "build":
                     anew = Attempt("build", old.producer, old.start, old.start, old.first_digest, old.names)
+                    anew.marked = old.marked
                     anew.take(Step("build", "progressed", Stage.LAUNCH, until=Stage.END), "progressed", line)
                     process.add(anew)
                 if old.cause and old.state in FAILING:

@@ -14,7 +14,7 @@ from trtexporter.tracking.timeline import Timeline
 _LAST_WORDS_SECONDS = 120
 """Ranks and launchers go on telling of a server's end for this long."""
 _MAX_REMEMBERED_ERRORS = 64
-_BEST_NAME_FIRST = ("served_name", "model", "weights")
+_BEST_NAME_FIRST = ("marked", "served_name", "model", "weights")
 
 
 class Server(Struct, eq=False):

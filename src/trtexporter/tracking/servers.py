@@ -149,7 +149,8 @@ class Servers:
             self._retire(self.all[0])
         now = line.time, line.stamp
         start = Attempt("start", line.producer, now, now, line.digest)
-        self.all.append(Server(line.producer, start, Timeline(), Unclaimed(), now, step.key))
+        names = {"marked": model} if (model := self._state.marked.get("model")) else {}
+        self.all.append(Server(line.producer, start, Timeline(), Unclaimed(), now, step.key, names=names))
         return self.all[-1]
 
     def _retire(self, server: Server) -> None:

@@ -21,6 +21,11 @@ class TrackerState(Struct):
     """Of the latest line."""
     runs_in_parallel: bool = False
     """The stream has shown processes that write at once, so a silent one is likely alive."""
+    marked: dict[str, str] = {}
+    """The names from marker lines. Attempts share it, so it is replaced and never changed."""
+
+    def model_of(self, process: Process) -> str | None:
+        return self.marked.get("model") or process.model()
 
     @classmethod
     def new(cls) -> "TrackerState":

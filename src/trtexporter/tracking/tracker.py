@@ -9,12 +9,14 @@ from trtexporter.records.results import Build, Conclusion, ModelLoad, ServerStar
 from trtexporter.records.sources import Writer
 from trtexporter.tracking.conclusions import Conclusions
 from trtexporter.tracking.counting import Counting
+from trtexporter.tracking.markers import Markers
 from trtexporter.tracking.process import slot_of
 from trtexporter.tracking.readiness import NO_VERSION
 from trtexporter.tracking.routing import Routing
 from trtexporter.tracking.runs import Runs
 from trtexporter.tracking.state import TrackerState
 from trtexporter.tracking.states import COUNTED, OPEN, SETTLING, UNDECIDED
+from trtexporter.tracking.subject import Subject
 
 SILENT_SECONDS = 6 * 3600
 """A stream that is silent for this long has died in mid-build. The stuck-build alert fires well before."""
@@ -41,6 +43,7 @@ class Tracker:
             ev.Tally: self._tally,
             ev.Readiness: self._readiness,
             ev.Lifetime: self._lifetime,
+            ev.Marker: self._marker,
         }
 
     def handle(self, events: tuple[ev.Event, ...], line: Line) -> None:
@@ -60,6 +63,13 @@ class Tracker:
         """The same as a Figure that replaces the last of its name, without the cost of the event."""
         if attempt := self.state.processes[-1].current.get(kind):
             attempt.figures[name] = value
+
+    def subject(self, earlier: Subject | None) -> Subject:
+        """What the latest line was about. It is `earlier` for as long as that goes on."""
+        process = self.state.processes[-1]
+        if earlier and earlier.follow(process):
+            return earlier
+        return Subject(self.conclusions, process, self.state.marked)
 
     def in_progress(self) -> list[Build]:
         """Not those that have a result and only wait for quiet, nor those of a run that may be dead."""
@@ -122,6 +132,9 @@ class Tracker:
         self._servers.end(writer_gone=writer_gone)
         if writer_gone:
             self._counting.models.server_gone()
+
+    def _marker(self, event: ev.Marker, line: Line) -> None:
+        Markers(self.state, self._counting, self._runs, self._routing).take(event, line)
 
     def _lifetime(self, event: ev.Lifetime, line: Line) -> None:
         process = self.state.processes[-1]
@@ -189,7 +202,8 @@ class Tracker:
     def _figure(self, event: ev.Figure, line: Line) -> None:
         process = self.state.processes[-1]
         if event.kind is None:
-            self.conclusions.read(event.name, event.value, process.model(), process.device.get("gpu_model"))
+            model = self.state.model_of(process)
+            self.conclusions.read(event.name, event.value, model, process.device.get("gpu_model"))
             if (scope := _GPU_MEMORY_SCOPES.get(event.name)) and (build := process.current.get("build")):
                 build.read_memory(scope, line.time, float(event.value))
         elif attempt := process.current.get(event.kind):
@@ -203,6 +217,6 @@ class Tracker:
     def _tally(self, event: ev.Tally, line: Line) -> None:
         process = self.state.processes[-1]
         build = process.current.get("build")
-        model = (build and build.state in OPEN and build.names.get("model")) or process.model()
+        model = (build and build.state in OPEN and build.model) or self.state.model_of(process)
         is_placed = process.status != "interleaved"
         self.conclusions.tally(event.name, event.detail, line.producer.name, model if is_placed else None)

@@ -20,9 +20,9 @@ def model(nodes, inputs, weights=()):
     return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
 
 
-def convolutions(shape):
+def convolutions(shape, size=3):
     """A network that needs a workspace."""
-    kernel = numpy_helper.from_array(numpy.ones((3, 3, 3, 3), numpy.float32), "kernel")
+    kernel = numpy_helper.from_array(numpy.ones((3, 3, size, size), numpy.float32), "kernel")
     nodes = [
         helper.make_node("Conv", ["x", "kernel"], ["between"]),
         helper.make_node("Conv", ["between", "kernel"], ["y"]),
@@ -45,6 +45,7 @@ def engine(content):
 
 MODELS = {
     "detector": convolutions(IMAGE),
+    "heavier/detector": convolutions(IMAGE, size=7),
     "classifier": convolutions([2, 3, 8, 8]),
     "dynamic": convolutions(["batch", *IMAGE[1:]]),
     "corrupt": convolutions(IMAGE)[:200],
@@ -54,6 +55,7 @@ MODELS = {
 }
 
 if __name__ == "__main__":
+    Path("heavier").mkdir(exist_ok=True)
     for name, content in MODELS.items():
         Path(f"{name}.onnx").write_bytes(content)
     Path("truncated.engine").write_bytes(engine(MODELS["detector"])[:300])

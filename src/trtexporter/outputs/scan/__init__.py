@@ -1,1 +1,0 @@
-"""What `scan` prints."""
