@@ -213,6 +213,18 @@ def test_each_build_has_its_own_engine_and_the_last_pass_counts(commands):
     ]
 
 
+def test_engines_come_in_the_order_of_their_logs(commands):
+    later = commands.save("later", trtexec("b", layers=LAYERS) + trtexec("c", layers=LAYERS))
+    engines = json.loads(commands.scan(WHOLE, later, "--layers", "--format=json").stdout)["engines"]
+    assert [engine["model"] for engine in engines] == ["resnet", "b", "c"]
+
+
+def test_a_second_handler_adds_no_build_time_but_a_second_trial_does(commands):
+    once = timed(NAMES[0], 2)
+    log = (once + once.replace(f"{STAMP} [V] [TRT] ", "DEBUG:root:")) * 2 + once * 2 + engine_layers(LAYERS)
+    assert column(commands.engines(log)[0], "build_seconds")[0] == 8
+
+
 def test_the_table_says_where_the_time_goes(commands):
     shown = " ".join(commands.scan(WHOLE, "--layers").stdout.split())
     assert "resnet (fp16): 3 layers, 0.875 ms" in shown

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import logs, server_logs
 from tests.support.processes import TRTEXPORTER, trtexporter
+from tests.support.runs import trtexec
 from tests.support.scrape import Scrape
 
 
@@ -89,6 +90,11 @@ def test_hundreds_of_builds_are_summarised(scan):
     assert (lines[2].split()[0], lines[4].split()[0]) == ("1", "300")
     assert len(lines) < 15
     assert scan("log", "--all").stdout.count("succeeded") == 301
+
+
+def test_shapes_are_shown_only_where_they_tell_runs_apart(scan):
+    assert "x:8x3x224x224" in scan("log", log=trtexec() + trtexec(batch=8)).stdout
+    assert "SHAPES" not in scan("log", log=trtexec() + trtexec("bert", batch=8)).stdout
 
 
 def test_json_and_prometheus_tell_the_same(scan):

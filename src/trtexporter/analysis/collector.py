@@ -46,14 +46,16 @@ class Collector:
     def overhear(self, tracker: Tracker, text: str, events: tuple[Event, ...]) -> bool:
         return self._details.overhear(tracker, text, events)
 
+    def streams_ended(self) -> None:
+        self._details.streams_ended()
+
     def findings(self, report: Report, sources: Sequence[str]) -> Findings:
         """For the report that follows the end of every stream."""
         details = self._details
-        details.finish()
+        details.streams_ended()
         builds, benchmarks = self._described_runs()
         reasons = Counter(result.reason for result in self._results if result.reason)
-        engines = details.engines()
-        notes = [] if engines and not self._results else self._levels.notes(sources)
+        notes = [] if details.engines and not self._results else self._levels.notes(sources)
         return Findings(
             builds=builds,
             benchmarks=benchmarks,
@@ -72,11 +74,11 @@ class Collector:
             dropped=report.metrics.sum_by(catalogue.DROPPED, "reason"),
             reasons={reason: REASONS[reason]._asdict() for reason, _ in reasons.most_common()},
             notes=notes if details.has_all_layers else [*notes, _CUT_SHORT],
-            engines=engines,
+            engines=details.engines,
         )
 
     def _described_runs(self) -> tuple[list[Build], list[Benchmark]]:
-        setups, nothing = self._details.setups(), (Setup(), None)
+        setups, nothing = self._details.setups, (Setup(), None)
 
         def fields(result: results.Build | results.Benchmark) -> dict[str, Any]:
             setup, version = setups.get(result.build_id, nothing)

@@ -31,11 +31,13 @@ class Details:
     def __init__(self, *, layers: bool, evidence: bool) -> None:
         self.literals = (*options.LITERALS, *(layer_reader.LITERALS if layers else ()))
         self.has_all_layers = True
+        self.engines: list[Engine] = []
+        self.setups: dict[str, tuple[Setup, str | None]] = {}
+        """By build id, each with the version of TensorRT."""
         self._with_layers = layers
         self._with_evidence = evidence
         self._readings: dict[str, _Reading] = {}
-        self._setups: list[tuple[Subject, Setup]] = []
-        self._engines: list[tuple[Subject, Engine]] = []
+        self._past: list[tuple[Subject, Setup, list[Engine]]] = []
         self._warnings: dict[tuple[str, str, str], WarningLine] = {}
 
     def overhear(self, tracker: Tracker, text: str, events: tuple[Event, ...]) -> bool:
@@ -48,27 +50,16 @@ class Details:
         wants_more = reading.setups.read(text, reading.setup, has_build=reading.subject.has_build)
         return bool(reading.layers and reading.layers.read(text)) or wants_more
 
-    def finish(self) -> None:
-        """Call it once every stream has ended, and before asking for anything."""
+    def streams_ended(self) -> None:
+        """Only now are the names and ids final. Call it whenever no stream is open."""
         for reading in self._readings.values():
             self._keep(reading)
-        self._readings.clear()
-
-    def setups(self) -> dict[str, tuple[Setup, str | None]]:
-        """By build id, each with the version of TensorRT."""
-        found: dict[str, tuple[Setup, str | None]] = {}
-        for subject, setup in self._setups:
+        for subject, setup, engines in self._past:
             if build_id := subject.build_id:
-                found.setdefault(build_id, (setup, subject.trt_version))
-        return found
-
-    def engines(self) -> list[Engine]:
-        return [
-            structs.replace(
-                engine, source=of.source, model=of.model, precision=of.precision, build_id=of.build_id
-            )
-            for of, engine in self._engines
-        ]
+                self.setups.setdefault(build_id, (setup, subject.trt_version))
+            names = {"source": subject.source, "model": subject.model, "precision": subject.precision}
+            self.engines += (structs.replace(engine, build_id=build_id, **names) for engine in engines)
+        self._readings, self._past = {}, []
 
     def warnings(self) -> list[WarningLine]:
         return list(self._warnings.values())
@@ -87,12 +78,12 @@ class Details:
         return reading
 
     def _keep(self, reading: _Reading) -> None:
-        subject, setup = reading.subject, reading.setup
-        if setup.options or setup.input_shapes or subject.trt_version:
-            self._setups.append((subject, setup))
+        subject, setup, engines = reading.subject, reading.setup, []
         if reading.layers:
-            self._engines += ((subject, engine) for engine in reading.layers.finish())
+            engines = reading.layers.finish()
             self.has_all_layers &= not reading.layers.is_cut_short
+        if engines or setup.options or setup.input_shapes or subject.trt_version:
+            self._past.append((subject, setup, engines))
 
     def _warned(self, model: str, kind: str, text: str) -> None:
         if len(self._warnings) < MAX_WARNING_LINES:

@@ -1,6 +1,7 @@
 """How a build or a run was set up: its options, and the shapes of its inputs."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from trtexporter.dialects.trtexec import flags_in
@@ -53,8 +54,13 @@ _TORCH_SETTING = re.compile(r"[( ](\w{1,64})=([\w.-]{1,64})(?=[,)])")
 
 @dataclass(slots=True)
 class Setup:
-    options: dict[str, str] = field(default_factory=dict)
+    options: Mapping[str, str] = field(default_factory=dict)
+    """Thousands of builds may share it, so it is replaced and never changed."""
     input_shapes: dict[str, str] = field(default_factory=dict)
+
+    def add_option(self, name: str, value: str) -> None:
+        self.options = options = dict(self.options)
+        _put(options, name, value)
 
     def add_shape(self, name: str, dimensions: str) -> None:
         _put(self.input_shapes, name, dimensions)
@@ -72,12 +78,12 @@ class SetupReader:
         self._is_in_configuration = False
 
     def next_setup(self) -> Setup:
-        return Setup(self._lasting_options.copy())
+        return Setup(self._lasting_options)
 
     def read(self, text: str, setup: Setup, *, has_build: bool) -> bool:
         """Says whether it needs the next line, whatever that holds."""
         if self._is_in_configuration and (row := _POLYGRAPHY_ROW.fullmatch(text.strip())):
-            _put(setup.options, row[1], row[2])
+            setup.add_option(row[1], row[2])
             return True
         found = _ANY_LITERAL.search(text)
         literal = found[0] if found else ""
@@ -86,7 +92,7 @@ class SetupReader:
             setup.input_shapes, self._next_shapes = self._next_shapes, {}
         elif literal == _TORCH_SETTINGS:
             self._lasting_options = dict(_TORCH_SETTING.findall(text[:8192])[:_MAX_ENTRIES])
-            setup.options |= {} if has_build else self._lasting_options
+            setup.options = setup.options if has_build else self._lasting_options
         elif literal == "], opt=[":
             for name, dimensions in _PROFILE_SHAPE.findall(text[:8192]):
                 _put(self._next_shapes, name, "x".join(dimensions.replace(",", " ").split()))
@@ -99,11 +105,11 @@ def _read_trtexec(literal: str, rest: str, text: str, setup: Setup) -> None:
     if literal == _BANNER:
         _read_flags(flags_in(rest.partition("#")[2]), setup)
     elif literal in _CACHE_STATES:
-        setup.options["timing cache file"] = _CACHE_STATES[literal]
+        setup.add_option("timing cache file", _CACHE_STATES[literal])
     elif printed := _PRINTED.get(literal[4:-2]):
         flag, says_nothing = printed
         if (value := rest.strip()) != says_nothing and flag not in setup.options:
-            _put(setup.options, flag, "on" if value in ("Enabled", "Disabled") else value)
+            setup.add_option(flag, "on" if value in ("Enabled", "Disabled") else value)
     elif shape := next(filter(None, (line.search(text[:2048]) for line in _SHAPE_LINES)), None):
         setup.add_shape("batch" if shape[1] == "Batch" else shape[1], shape[2])
 
@@ -112,11 +118,8 @@ def _read_flags(flags: dict[str, str], setup: Setup) -> None:
     for name, value in flags.items():
         if not _NO_OPTION.fullmatch(name):
             # A CI job's folder differs from run to run.
-            _put(
-                setup.options,
-                name,
-                value.rpartition("/")[2] if value.startswith(("/", "./")) else value or "on",
-            )
+            is_path = value.startswith(("/", "./"))
+            setup.add_option(name, value.rpartition("/")[2] if is_path else value or "on")
     shapes = dict(_SHAPE_IN_FLAG.findall(flags.get("shapes") or flags.get("optShapes", "")))
     for name, dimensions in (shapes | ({"batch": flags["batch"]} if "batch" in flags else {})).items():
         if name not in setup.input_shapes:

@@ -46,6 +46,7 @@ class Scan:
             self._pipeline.close(stream.origin.key, self._now, stream.ending)
         else:
             self._pipeline.finish(stream.origin.key, self._now)
+        self._collector.streams_ended()
 
     def report(self) -> Report:
         return self._pipeline.report(time.time())

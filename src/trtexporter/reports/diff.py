@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from trtexporter.analysis.changes import NEW_ERROR, NEW_WARNING, Change, shapes_in_words
+from trtexporter.analysis.changes import NEW_ERROR, NEW_WARNING, Change
 from trtexporter.analysis.comparison import Comparison, Diff, EngineChange
 from trtexporter.analysis.layer_changes import TRAITS, LayerChange
 from trtexporter.analysis.measures import MEASURES, Unit
@@ -34,7 +34,6 @@ _MISSING = (
     "What is missing succeeded in the baseline, and is not in the new logs. --allow-missing passes it. If a "
     "model was only renamed, --model NAME gives both sides one name."
 )
-_MAX_SHAPES = 40
 
 
 def diff_sections(diff: Diff, *, every: bool) -> Iterator[Section]:
@@ -42,8 +41,12 @@ def diff_sections(diff: Diff, *, every: bool) -> Iterator[Section]:
     yield _changes(diff)
     if diff.problems:
         yield _problems(diff.problems)
-    if diff.comparison:
-        yield _figures(diff.comparison)
+    # The problems say why a model has no figures now.
+    troubled = {each.model for each in diff.problems}
+    if figures := [
+        each for each in diff.comparison if each.current is not None or each.model not in troubled
+    ]:
+        yield _figures(figures)
     regressed = {each.model for each in diff.comparison if each.regressed}
     engines = sorted(diff.engine_changes, key=lambda engine: engine.model not in regressed)
     for engine in engines if every else engines[:MAX_ENGINES]:
@@ -103,7 +106,7 @@ def _figures(comparisons: Sequence[Comparison]) -> Section:
     regressed = {_names(each) for each in comparisons if each.regressed}
     in_order = sorted(comparisons, key=lambda each: (not each.regressed, _names(each) not in regressed))
     changed = sorted(
-        (each for each in comparisons if each.change_percent),
+        (each for each in comparisons if each.change_percent is not None),
         key=lambda each: (not each.regressed, -abs(each.change_percent or 0)),
     )
     has_several = len({_names(each) for each in changed}) > 1
@@ -141,10 +144,7 @@ def _change(each: Comparison) -> str:
 
 def _names(each: Comparison | Problem | EngineChange) -> tuple[str, str, str]:
     """The model, or a server that hosts many; the precision; and the input shapes."""
-    shapes = shapes_in_words(each.input_shapes)
-    if len(shapes) > _MAX_SHAPES:
-        shapes = ",".join(each.input_shapes.values())
-    shapes = shapes if len(shapes) <= _MAX_SHAPES else shapes[: _MAX_SHAPES - 1] + "…"
+    shapes = units.shapes(each.input_shapes)
     return (
         each.model or getattr(each, "tool", ""),
         "" if each.precision == UNKNOWN else each.precision,
@@ -170,9 +170,7 @@ def _layers(engine: EngineChange) -> Iterator[Section]:
             f"{count:,} {'changed ' * (word in TRAITS)}{word}" for word, count in counts.items()
         )
         rows = [Row((_what_changed(each, with_tactics=True), each.name)) for each in changed]
-        yield Section(
-            f"{name}: of its layers, {summary}", ("CHANGED", "LAYER"), rows, max_rows=MAX_LAYER_ROWS
-        )
+        yield Section(f"{name}: of its layers, {summary}", ("HOW", "LAYER"), rows, max_rows=MAX_LAYER_ROWS)
 
 
 def _timed(changes: Sequence[LayerChange], field: str, in_words: _InWords, heading: str) -> Iterator[Section]:
@@ -201,7 +199,7 @@ def _timed(changes: Sequence[LayerChange], field: str, in_words: _InWords, headi
         Bar(each.name, gain, signed(gain), "bad" if gain > 0 else "good")
         for gain, each in gains[:MAX_LAYER_ROWS]
     ]
-    titles = (">BASELINE", ">NOW", ">CHANGE", "CHANGED", "LAYER")
+    titles = (">BASELINE", ">NOW", ">CHANGE", "HOW", "LAYER")
     yield Section(
         f"{heading} {signed(total)}", titles, rows, plot=Plot("Change in each", bars), max_rows=MAX_LAYER_ROWS
     )

@@ -36,18 +36,11 @@ def _blocks(section: Section) -> Iterator[str]:
     if section.rows:
         yield "\n".join(_table(section))
     yield from (_BLOCK_START.sub(r"\1\\\2", _text(paragraph).strip()) for paragraph in section.paragraphs)
-    yield from (
-        f"> {QUOTE}{_code(row.evidence)}" for row in section.rows if row.evidence and len(section.rows) == 1
-    )
 
 
 def _table(section: Section) -> Iterator[str]:
-    columns = section.columns
-    has_evidence = len(section.rows) > 1 and any(row.evidence for row in section.rows)
-    yield _row(
-        [column.title.capitalize().replace("gpu", "GPU").replace("Gpu", "GPU") for column in columns]
-        + ["Log line"] * has_evidence
-    )
+    columns, has_evidence = section.columns, any(row.evidence for row in section.rows)
+    yield _row([column.title for column in columns] + ["LOG LINE"] * has_evidence)
     yield _row(["--:" if column.is_figure else "---" for column in columns] + ["---"] * has_evidence)
     for row in section.rows:
         cells = [_cell(row.cells[column.index_]) for column in columns]

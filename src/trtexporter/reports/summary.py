@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import median
 from typing import Literal, TypeVar
 
-from trtexporter.analysis.changes import shapes_in_words
 from trtexporter.analysis.findings import Benchmark, Build, Findings
 from trtexporter.records.reasons import REASONS
 from trtexporter.records.results import UNKNOWN, EngineLoad, Error, ModelLoad, Result, ServerStart
@@ -24,6 +23,7 @@ _VERDICTS: dict[str, Literal["passed", "failed", "skipped"]] = {
 _GROUPED = "Like builds share a row: median time and throughput, highest peak. --all lists each one."
 
 R = TypeVar("R", bound=Result)
+_Run = TypeVar("_Run", Build, Benchmark)
 _Columns = dict[str, Callable[[Sequence[R]], str]]
 """By title: what a group of like results shows there."""
 
@@ -64,7 +64,7 @@ class Summary:
     def _builds(self) -> Iterator[Section]:
         if builds := self._findings.builds:
             groups = self._grouped(builds)
-            section = self._table(_headline(builds, "build"), groups, _BUILD_COLUMNS)
+            section = self._table(_headline(builds, "build"), groups, _with_shapes(builds, _BUILD_COLUMNS))
             plot = Plot("Build time", _bars(groups, lambda build: build.seconds, units.duration))
             yield section._replace(plot=plot, paragraphs=[_GROUPED] if len(groups) < len(builds) else [])
         elif not (self._findings.server_starts or self._findings.server_crashes):
@@ -75,7 +75,9 @@ class Summary:
         built = {build.build_id for build in self._findings.builds}
         if runs := [run for run in self._findings.benchmarks if run.reason or run.build_id not in built]:
             groups = self._grouped(runs)
-            section = self._table(_headline(runs, "benchmark"), groups, _BENCHMARK_COLUMNS)
+            section = self._table(
+                _headline(runs, "benchmark"), groups, _with_shapes(runs, _BENCHMARK_COLUMNS)
+            )
             yield section._replace(
                 plot=Plot("Throughput", _bars(groups, lambda r: r.throughput_qps, units.rate))
             )
@@ -154,7 +156,7 @@ class Summary:
             likeness = (
                 result.tool,
                 result.model,
-                getattr(result, "precision", ""),
+                _variant(result),
                 result.outcome,
                 result.reason,
             )
@@ -203,7 +205,15 @@ def _variant(result: Result) -> str:
     if not isinstance(result, Build | Benchmark):
         return ""
     precision = "" if result.precision == UNKNOWN else result.precision
-    return f"{precision} {shapes_in_words(result.input_shapes)}".strip()
+    return f"{precision} {units.shapes(result.input_shapes)}".strip()
+
+
+def _with_shapes(runs: Sequence[_Run], columns: _Columns[_Run]) -> _Columns[_Run]:
+    """They are worth a column only where they tell a model's runs apart."""
+    variants = {(run.model, tuple(run.input_shapes.values())) for run in runs if run.input_shapes}
+    if len(variants) == len(dict(variants)):
+        return columns
+    return {"SHAPES": lambda group: units.shapes(group[0].input_shapes), **columns}
 
 
 def _bars(

@@ -1,6 +1,9 @@
 """Figures in words."""
 
+from trtexporter.analysis.changes import shapes_in_words
+
 NOTHING = "-"
+_MAX_SHAPES = 40
 
 
 def duration(seconds: float | None) -> str:
@@ -29,6 +32,13 @@ def size(count: float | None) -> str:
 
 def rate(qps: float | None) -> str:
     return NOTHING if qps is None else f"{qps:,.1f} qps"
+
+
+def shapes(by_input: dict[str, str]) -> str:
+    """Without the inputs' names where those would not fit a column."""
+    text = shapes_in_words(by_input)
+    text = text if len(text) <= _MAX_SHAPES else ",".join(by_input.values())
+    return text if len(text) <= _MAX_SHAPES else text[: _MAX_SHAPES - 1] + "…"
 
 
 def share(part: float | None, whole: float) -> str:
