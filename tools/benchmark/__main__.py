@@ -6,11 +6,12 @@ import tempfile
 from pathlib import Path
 
 import trtexporter
-from tools.benchmark import rest, scaling, syslog, throughput
+from tools.benchmark import layers, rest, scaling, syslog, throughput
 
 PARTS = {
     "mtail": throughput.against_mtail,
     "backlog": throughput.under_backlog,
+    "layers": layers.on_a_verbose_log,
     "rest": rest.at_rest,
     "delays": rest.delays,
     "syslog": syslog.rates,

@@ -6,6 +6,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.support.processes import TRTEXPORTER, eventually, free_port, http_get, running
 from tests.support.scrape import Scrape
@@ -83,14 +84,20 @@ def mtail_following(glob):
 
 
 def mtail_cpu_seconds(glob):
-    return cost_of(*_MTAIL, "-port", 0, "-one_shot", "-logs", glob)[0]
+    return cost_of(*_MTAIL, "-port", 0, "-one_shot", "-logs", glob).cpu_seconds
+
+
+class Cost(NamedTuple):
+    cpu_seconds: float
+    wall_seconds: float
+    peak_mib: float
 
 
 def cost_of(*command):
-    """CPU and wall seconds of a command that must succeed."""
+    """Of a command that must succeed."""
     started = time.monotonic()
     with subprocess.Popen(list(map(str, command)), **_QUIET) as process:
         _, process.returncode, usage = os.wait4(process.pid, 0)
     if process.returncode:
         raise SystemExit(f"{command[0]} failed")
-    return usage.ru_utime + usage.ru_stime, time.monotonic() - started
+    return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss / 1024)

@@ -47,4 +47,7 @@ def delays(folder, _options):
                 seconds.append(time.monotonic() - started)
             yield f"from {name} to /metrics", f"{max(seconds):.2f} s at most"
     log.write_text(logs.passed() + logs.failed())
-    yield "scan of a small log", f"{median(cost_of(*TRTEXPORTER, 'scan', log)[1] for _ in range(9)):.2f} s"
+    yield (
+        "scan of a small log",
+        f"{median(cost_of(*TRTEXPORTER, 'scan', log).wall_seconds for _ in range(9)):.2f} s",
+    )
