@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
-from trtexporter.decode.envelopes import prefix_of
+from trtexporter.decode.envelopes.unwrapping import prefix_of
 from trtexporter.decode.safe_text import mask
 
 MAX_LINE_BYTES = 128 * 1024

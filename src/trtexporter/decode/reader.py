@@ -6,12 +6,17 @@ from functools import cache, lru_cache, partial
 from itertools import takewhile
 from operator import itemgetter
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from trtexporter.decode import records
-from trtexporter.decode.envelopes import BINARY_MESSAGE_MARKS, Envelope, prefix_of, unwrap
+from trtexporter.decode import records, rsyslog
+from trtexporter.decode.envelopes import stern
+from trtexporter.decode.envelopes.continuations import INDENT, Continuations
+from trtexporter.decode.envelopes.envelope import Envelope, EnvelopeState
+from trtexporter.decode.envelopes.json_records import BINARY_MESSAGE_MARKS
+from trtexporter.decode.envelopes.unwrapping import may_be_wrapped, unwrap
 from trtexporter.decode.lines import LineCutter, split_at_breaks
 from trtexporter.decode.records import OnDrop, RecordJoiner
+from trtexporter.decode.safe_text import mask
 from trtexporter.decode.search import Hit, Search
 from trtexporter.decode.text import TextDecoder, TextState, decode_line
 from trtexporter.records.stamps import Stamp, find_stamp
@@ -40,6 +45,8 @@ _NUMBER = itemgetter(1)
 # Marks are searched for along with the literals, under the numbers below 0.
 _MARKS = (*records.MARKS, *BINARY_MESSAGE_MARKS)
 _FIRST_AFTER_RECORD_MARKS = -len(BINARY_MESSAGE_MARKS)
+_LOOK_INSIDE = -1
+"""The number for a line that no rule may want, but that must be unwrapped."""
 
 
 class Finder:
@@ -82,6 +89,7 @@ class ReaderState(Struct):
     lines: LineCutter
     records: RecordJoiner
     following: int
+    envelopes: EnvelopeState
 
 
 class Reader:
@@ -92,7 +100,8 @@ class Reader:
         self._text = TextDecoder(state.text if state else None)
         self._lines = state.lines if state else LineCutter()
         self._records = state.records if state else RecordJoiner()
-        self._masked: tuple[LineCutter, RecordJoiner] | None = None
+        self._envelopes = state.envelopes if state else EnvelopeState()
+        self._masked: tuple[LineCutter, RecordJoiner, EnvelopeState] | None = None
         self.following = state.following if state else 0
         """How many of the next lines to pass on even without a hit. The caller sets it as it reads."""
 
@@ -115,7 +124,7 @@ class Reader:
 
     @property
     def has_unfinished(self) -> bool:
-        return bool(self._lines.unfinished or self._records.open_lines)
+        return bool(self._lines.unfinished or self._records.is_open)
 
     @property
     def unfinished_bytes(self) -> int:
@@ -124,6 +133,7 @@ class Reader:
     def peek(self) -> list[Found]:
         """What `flush` would find."""
         scout = Reader(self._finder, lambda _reason: None)
+        scout._envelopes = structs.replace(self._envelopes)
         return list(scout._search(self._records.peek() + self._lines.peek()))
 
     def last_stamp(self, tail: bytes) -> Stamp | None:
@@ -136,28 +146,42 @@ class Reader:
         return None
 
     def dump(self) -> ReaderState:
-        self._masked = self._masked or (self._lines.masked(), self._records.masked())
-        return ReaderState(self._text.dump(), *self._masked, self.following)
+        if not self._masked:
+            prefix = self._envelopes.last_prefix
+            envelopes = structs.replace(self._envelopes, last_prefix=prefix and mask(prefix))
+            self._masked = self._lines.masked(), self._records.masked(), envelopes
+        lines, open_records, envelopes = self._masked
+        return ReaderState(self._text.dump(), lines, open_records, self.following, envelopes)
 
     def _search(self, lines: bytes, known_ascii: bool = False) -> Iterator[Found]:
         for block, hits in self._prepared(lines, known_ascii):
-            position = 0
+            if not known_ascii and (announcements := list(stern.announcement_ends(block))):
+                hits = sorted(hits + [(end, _LOOK_INSIDE) for end in announcements])
+            position, continuations = 0, Continuations(block, self._envelopes)
+            has_bare_lines = not self._envelopes.has_bare_continuations
             for end, numbers in _lines_with(hits, block).items():
                 start = block.rfind(10, 0, end) + 1
                 line = block[start:end].rstrip()
                 shape = line.translate(_DIGITS_AS_ZERO)
-                if not self.following and end - start < _MAX_CACHED_BYTES and _is_bare(shape):
+                if (
+                    has_bare_lines
+                    and not self.following
+                    and end - start < _MAX_CACHED_BYTES
+                    and _is_bare(shape)
+                ):
                     yield line, shape, numbers, None
                 else:
-                    yield from self._follow(block, position, start)
-                    yield from self._search_pieces(line, numbers)
+                    yield from self._follow(block, position, start, continuations)
+                    yield from self._unwrap(line, start, numbers, continuations)
+                    has_bare_lines = not self._envelopes.has_bare_continuations
                 position = end + 1
             if self.following:
-                yield from self._follow(block, position, len(block))
+                yield from self._follow(block, position, len(block), continuations)
+            continuations.advance(len(block))
 
     def _prepared(self, lines: bytes, known_ascii: bool) -> Iterator[tuple[bytes, list[Hit]]]:
         """Blocks without colour and without partial records, each with its hits."""
-        if lines and not (self._records.open_lines or lines.startswith(records.DOCKER_MARK)):
+        if lines and not (self._records.is_open or lines.startswith(records.DOCKER_MARK)):
             block = _without_colour(lines)
             hits = self._finder.hits(block, known_ascii)
             if not hits or min(map(_NUMBER, hits)) >= _FIRST_AFTER_RECORD_MARKS:
@@ -169,14 +193,31 @@ class Reader:
             block = _without_colour(self._records.join(lines[start:end], self._on_drop))
             yield block, [hit for hit in self._finder.hits(block) if hit[1] >= _FIRST_AFTER_RECORD_MARKS]
 
-    def _follow(self, block: bytes, position: int, end: int) -> Iterator[Found]:
+    def _follow(self, block: bytes, position: int, end: int, continuations: Continuations) -> Iterator[Found]:
         while self.following and (found := _NOT_BLANK.search(block, position, end)):
             start = block.rfind(b"\n", 0, found.start()) + 1
             position = block.find(b"\n", start) + 1
-            yield from self._search_pieces(block[start:position].rstrip(), ())
+            yield from self._unwrap(block[start:position].rstrip(), start, (), continuations)
 
-    def _search_pieces(self, line: bytes, numbers: tuple[int, ...]) -> Iterator[Found]:
-        text, envelope = unwrap(line)
+    def _unwrap(
+        self, line: bytes, start: int, numbers: tuple[int, ...], continuations: Continuations
+    ) -> Iterator[Found]:
+        text, envelope = unwrap(line, self._envelopes)
+        if not (envelope and (envelope.writer or envelope.time)) and (
+            record := continuations.with_prefix(line, start)
+        ):
+            text, envelope = unwrap(record, self._envelopes)
+        if folded := rsyslog.unfold(text):
+            return self._repeat(*folded, envelope or Envelope())
+        return self._search_pieces(text, numbers, envelope)
+
+    def _repeat(self, text: bytes, readings: list[int], envelope: Envelope) -> Iterator[Found]:
+        for times in readings:
+            yield from self._search_pieces(text, (), structs.replace(envelope, rewritten=True, times=times))
+
+    def _search_pieces(
+        self, text: bytes, numbers: tuple[int, ...], envelope: Envelope | None
+    ) -> Iterator[Found]:
         rewritten = envelope and envelope.rewritten
         lines = _without_colour(text).split(b"\n") if rewritten else [text]
         for whole in lines:
@@ -215,7 +256,7 @@ def _lines_with(hits: list[Hit], block: bytes) -> dict[int, tuple[int, ...]]:
 @lru_cache(maxsize=1024)
 def _is_bare(shape: bytes) -> bool:
     """Whether lines of this shape are one message in no envelope, as nearly all are."""
-    is_wrapped = prefix_of(shape) or shape.startswith(b"{")
+    is_wrapped = may_be_wrapped(shape) or shape.startswith(INDENT) or rsyslog.FOLD_MARK in shape
     is_quoting = _CLIENTS_TEXT.search(shape) or _OUR_OWN_TAG.search(shape)
     return not (is_wrapped or is_quoting) and len(split_at_breaks(shape)) == 1
 

@@ -1,4 +1,4 @@
-"""Container records that hold part of a line, joined into whole CRI records, Docker's included."""
+"""Records that were cut, made whole: containers' as CRI records, Docker's included, and the journal's."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,11 +8,13 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from trtexporter.decode import pretty_journal
 from trtexporter.decode.lines import LineCutter
+from trtexporter.decode.safe_text import mask
 from trtexporter.decode.text import decode_line
 
 DOCKER_MARK = b'{"log":'
-MARKS = (DOCKER_MARK, b" stdout P ", b" stderr P ")
+MARKS = (DOCKER_MARK, b" stdout P ", b" stderr P ", pretty_journal.MARK)
 """A block with none of these needs no joining, unless a line is still open."""
 
 _CRI = re.compile(rb"(\d{4}-\d\d-\d\dT[\w:.+-]{9,30}) (stdout|stderr) ([PF])(?: |$)")
@@ -26,6 +28,8 @@ class _DockerRecord(Struct, gc=False):
     log: str
     stream: Literal["stdout", "stderr"] = "stdout"
     time: str = ""
+    kubernetes: None = None
+    """Fluent Bit's records can begin as Docker's do. This fails to fit theirs, so they pass as they are."""
 
 
 _DOCKER = msgspec.json.Decoder(_DockerRecord)
@@ -39,8 +43,12 @@ class OpenLine(Struct):
 class RecordJoiner(Struct):
     open_lines: dict[str, OpenLine] = {}
     """By descriptor: stdout and stderr are cut independently."""
+    open_entry: bytes = b""
+    """The fields so far of an entry of the journal."""
 
     def join(self, block: bytes, on_drop: OnDrop) -> bytes:
+        if self.open_entry or pretty_journal.MARK in block:
+            block, self.open_entry = pretty_journal.join(self.open_entry, block)
         if DOCKER_MARK in block:
             block = _docker_as_cri(block, on_drop)
         joined, position = [], 0
@@ -57,19 +65,24 @@ class RecordJoiner(Struct):
 
     def peek(self) -> bytes:
         """The open lines, as if they ended here."""
-        return b"".join(
+        return pretty_journal.as_line(self.open_entry) + b"".join(
             _as_records(line.time, descriptor, line.cutter.peek())
             for descriptor, line in self.open_lines.items()
         )
 
     @property
+    def is_open(self) -> bool:
+        return bool(self.open_lines or self.open_entry)
+
+    @property
     def unfinished_bytes(self) -> int:
-        return sum(len(line.cutter.unfinished) for line in self.open_lines.values())
+        return len(self.open_entry) + sum(len(line.cutter.unfinished) for line in self.open_lines.values())
 
     def masked(self) -> "RecordJoiner":
         """A copy without credentials, to be saved."""
         return RecordJoiner(
-            {name: OpenLine(line.cutter.masked(), line.time) for name, line in self.open_lines.items()}
+            {name: OpenLine(line.cutter.masked(), line.time) for name, line in self.open_lines.items()},
+            self.open_entry and mask(self.open_entry),
         )
 
     def _join_record(self, record: bytes, on_drop: OnDrop) -> bytes:

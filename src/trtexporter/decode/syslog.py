@@ -7,7 +7,7 @@ a message is dated by its arrival.
 import re
 from typing import NamedTuple
 
-from trtexporter.decode.envelopes import unescape_rsyslog
+from trtexporter.decode import rsyslog
 
 
 class Sender(NamedTuple):
@@ -61,4 +61,7 @@ def sender_of(fields: Fields) -> Sender:
 
 
 def as_lines(texts: list[bytes]) -> bytes:
-    return unescape_rsyslog(b"\n".join(texts) + b"\n")
+    lines = b"\n".join(texts)
+    if rsyslog.FOLD_MARK in lines:
+        return b"\n".join(map(rsyslog.as_lines, texts)) + b"\n"
+    return rsyslog.unescape(lines) + b"\n"

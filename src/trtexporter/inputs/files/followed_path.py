@@ -7,7 +7,8 @@ from urllib.parse import quote, unquote
 
 import structlog
 
-from trtexporter.decode.envelopes import unwrap
+from trtexporter.decode.envelopes.envelope import EnvelopeState
+from trtexporter.decode.envelopes.unwrapping import unwrap
 from trtexporter.inputs.files.batch import Batch, Close, Rewind
 from trtexporter.inputs.files.blocks import BlockReader, Consumer
 from trtexporter.inputs.files.decision import Facts, Step, Whereabouts, decide
@@ -71,7 +72,8 @@ class FollowedPath:
         """By its first record's own time, since the file may have been written to for days."""
         first = self.chain.files[0]
         with suppress(OSError):
-            envelope = None if first.is_gzipped else unwrap(first.read(0, _FIRST_RECORD_BYTES))[1]
+            record = b"" if first.is_gzipped else first.read(0, _FIRST_RECORD_BYTES)
+            envelope = unwrap(record, EnvelopeState())[1]
             if envelope and envelope.time:
                 return envelope.time
         return first.cursor.mtime_ns / 1e9
