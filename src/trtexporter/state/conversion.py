@@ -7,6 +7,7 @@ from typing import Any, TypeVar, get_args
 
 from msgspec import Struct, structs
 
+from trtexporter.decode.envelopes.envelope import EnvelopeState
 from trtexporter.decode.lines import LineCutter
 from trtexporter.decode.reader import ReaderState
 from trtexporter.decode.records import OpenLine, RecordJoiner
@@ -92,12 +93,20 @@ def _saved_source(source: SourceState) -> schema.Source:
         },
         reader.following,
         {writer: _saved_stream(stream) for writer, stream in source.streams.items()},
+        reader.records.open_entry,
+        _copy(schema.Envelopes, reader.envelopes),
     )
 
 
 def _live_source(source: schema.Source) -> SourceState:
-    records = RecordJoiner({name: OpenLine(_live_line(r.line), r.time) for name, r in source.records.items()})
-    reader = ReaderState(_copy(TextState, source), _live_line(source.line), records, source.following)
+    open_lines = {name: OpenLine(_live_line(r.line), r.time) for name, r in source.records.items()}
+    records, envelopes = (
+        RecordJoiner(open_lines, source.journal_entry),
+        _copy(EnvelopeState, source.envelopes),
+    )
+    reader = ReaderState(
+        _copy(TextState, source), _live_line(source.line), records, source.following, envelopes
+    )
     streams = {writer: _live_stream(stream) for writer, stream in source.streams.items()}
     return _copy(SourceState, source, origin_key=source.key, reader=reader, streams=streams)
 

@@ -158,6 +158,13 @@ class UnfinishedRecord(Struct):
     time: bytes
 
 
+class Envelopes(Struct, frozen=True, omit_defaults=True):
+    stern_writers: tuple[int, ...] = ()
+    has_microseconds: bool = False
+    has_bare_continuations: bool = False
+    last_prefix: bytes = b""
+
+
 class Source(Struct, omit_defaults=True):
     key: str
     last_written_at: float
@@ -170,6 +177,8 @@ class Source(Struct, omit_defaults=True):
     """By descriptor."""
     following: int = 0
     streams: dict[str, Stream] = {}
+    journal_entry: bytes = b""
+    envelopes: Envelopes = Envelopes()
 
 
 class Family(Struct):
