@@ -172,10 +172,10 @@ class Lines:
         if state.lines_to_follow and all(type(e) is Trouble and not e.runtime_error for e in events):
             events += continuation.complaint_in(text, state.topic)
         if rule.timeless:
-            state.lines_to_follow, line = 0, stream.note(events, rule.producer)
+            state.lines_to_follow, line = 0, stream.note(events, rule.producer, envelope.times)
         else:
-            time = self._date(stream, stamp, envelope)
-            line = stream.handle(self._shared.captured(events, text), text, rule.producer, time, stamp, now)
+            time, captured = self._date(stream, stamp, envelope), self._shared.captured(events, text)
+            line = stream.handle(captured, text, rule.producer, time, stamp, now, envelope.times)
         if state.lines_to_follow:
             # Other writers' lines may come between.
             self._reader.following = continuation.MAX_LINES * 4 if envelope.writer else state.lines_to_follow

@@ -57,10 +57,10 @@ class Stream:
         state.last_handler, self.last_text = handler, text
         return False
 
-    def note(self, events: tuple[Event, ...], producer: Producer | None) -> Line:
+    def note(self, events: tuple[Event, ...], producer: Producer | None, times: int = 1) -> Line:
         """For the figures and tallies of a line whose time nobody needs."""
         line = self._untimed
-        line.producer = producer or self.state.claimant
+        line.producer, line.times = producer or self.state.claimant, times
         for event in events:
             self.tracker.handlers[type(event)](event, line)
         return line
@@ -73,6 +73,7 @@ class Stream:
         time: float,
         stamp: Stamp | None,
         now: float,
+        times: int = 1,
     ) -> Line:
         """For events that have no bearing on the next lines."""
         state = self.state
@@ -81,7 +82,7 @@ class Stream:
         elif producer.claims_plain_lines:
             state.claimant = producer
         digest = state.digest = crc32(text.encode(), state.digest)
-        line = Line(producer, time, stamp, now, digest)
+        line = Line(producer, time, stamp, now, digest, times)
         self.tracker.handle(events, line)
         if line.producer is not producer:
             state.claimant = line.producer
@@ -95,8 +96,9 @@ class Stream:
         time: float,
         stamp: Stamp | None,
         now: float,
+        times: int = 1,
     ) -> Line:
-        line, state = self.follow(events, text, producer, time, stamp, now), self.state
+        line, state = self.follow(events, text, producer, time, stamp, now, times), self.state
         state.lines_to_follow = 0
         for event in events:
             if isinstance(event, Lifetime) and event.change in ("ended", "died", "restarted"):

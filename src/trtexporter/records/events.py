@@ -82,6 +82,8 @@ class Line(Struct, gc=False):
     """By the pipeline's own clock, which never steps."""
     digest: int
     """Of this line and the recognised lines before it in the same file."""
+    times: int = 1
+    """How many errors or warnings it stands for, where rsyslog has folded repeats."""
 
 
 class Event(Struct, frozen=True, gc=False):

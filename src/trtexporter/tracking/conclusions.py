@@ -43,9 +43,11 @@ class Conclusions:
         self._tallies, self._readings, self._errors = {}, {}, {}
         return records
 
-    def tally(self, name: str, detail: str = "", tool: str = "", model: str | None = None) -> None:
+    def tally(
+        self, name: str, detail: str = "", tool: str = "", model: str | None = None, times: int = 1
+    ) -> None:
         key = name, detail, tool, model
-        self._tallies[key] = self._tallies.get(key, 0) + 1
+        self._tallies[key] = self._tallies.get(key, 0) + times
 
     def read(self, name: str, value: float | str, model: str | None, gpu_model: str | None) -> None:
         key = name, model, gpu_model

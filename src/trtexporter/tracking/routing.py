@@ -189,10 +189,8 @@ class Routing:
 
     def _hold(self, process: Process, cause: Cause | None, line: Line, runtime_error: bool = False) -> None:
         if cause:
-            error = (
-                RuntimeFault(line.producer.name, process.model(), cause, line.time) if runtime_error else None
-            )
-            self._unclaimed.hold(cause, line, error)
+            error = RuntimeFault(line.producer.name, process.model(), cause, line.time, line.times)
+            self._unclaimed.hold(cause, line, error if runtime_error else None)
 
 
 def _outlives(aborted: Attempt, step: Step, line: Line) -> bool:

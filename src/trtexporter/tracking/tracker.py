@@ -205,4 +205,6 @@ class Tracker:
         build = process.current.get("build")
         model = (build and build.state in OPEN and build.names.get("model")) or process.model()
         is_placed = process.status != "interleaved"
-        self.conclusions.tally(event.name, event.detail, line.producer.name, model if is_placed else None)
+        self.conclusions.tally(
+            event.name, event.detail, line.producer.name, model if is_placed else None, line.times
+        )
