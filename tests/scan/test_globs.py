@@ -10,9 +10,7 @@ from trtexporter.inputs.finished import find_logs
 from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import Settings
 
-FILES = (
-    "a.log b.txt [x].log .hidden.log half.tmp old.zip .cache/c.log deep/d.log deep/er/e.log ../outside/f.log"
-)
+FILES = "a.log b.txt [x].log .hidden.log half.tmp .cache/c.log deep/d.log deep/er/e.log ../outside/f.log"
 LINKS = {
     "0-link.log": "a.log",
     "broken.log": "nowhere",
@@ -67,9 +65,11 @@ def test_both_find_the_same_files_under_the_same_names_and_labels(glob, names):
     assert [origin.key for origin in scanned(glob)] == names.split()
 
 
-def test_only_scan_matches_gzip_files():
-    Path("a.log.1.gz").touch()
-    assert [origin.key for origin in scanned("a.*")] == ["a.log", "a.log.1.gz"]
+@pytest.mark.parametrize("suffix", ["gz", "zst", "xz", "bz2", "zip"])
+def test_only_scan_matches_packed_files(suffix):
+    Path(f"a.log.1.{suffix}").touch()
+    assert [origin.key for origin in scanned("a.*")] == ["a.log", f"a.log.1.{suffix}"]
+    assert [origin.key for origin in scanned(f"a*.{suffix}")] == [f"a.log.1.{suffix}"]
     assert [origin.key for origin in served("a.*")] == ["a.log"]
 
 
@@ -80,8 +80,33 @@ def test_scan_reads_a_file_that_is_named_outright_and_a_fifo_that_matches():
 
 
 @pytest.mark.parametrize(
-    ("glob", "cause"), [("*.none", "No such file"), ("*.zip", "unpack it first"), ("kno?", "Too many levels")]
+    ("glob", "cause"),
+    [("*.none", "No such file"), ("*.plan", "matches only engines"), ("kno?", "Too many levels")],
 )
 def test_scan_says_why_a_glob_gives_nothing_to_read(glob, cause):
+    Path("resnet.plan").touch()
     with pytest.raises(SetupError, match=cause):
         scanned(glob)
+
+
+@pytest.mark.parametrize("name", ["run", "run [1]", "{a,b} *?", "${HOME}", "[", ".hidden", "old.zip", "**"])
+def test_a_folder_is_all_the_files_beneath_it_whatever_its_name(name):
+    Path("deep").rename(name)
+    Path(name, "er/resnet.onnx").touch()
+    Path(name, "f.tar.zst").touch()
+    os.mkfifo(f"{name}/pipe")
+    for spelling in name, f"./{name}/":
+        assert [origin.key for origin in scanned(spelling)] == [
+            f"{name}/{file}" for file in ("d.log", "er/e.log", "f.tar.zst")
+        ]
+
+
+def test_the_working_folder_and_an_absolute_one(monkeypatch):
+    monkeypatch.chdir("deep")
+    assert scanned(".") == scanned("**/*")
+    assert [origin.key for origin in scanned(str(Path.cwd() / "er"))] == [str(Path.cwd() / "er/e.log")]
+
+
+def test_a_folder_without_logs_is_refused():
+    with pytest.raises(SetupError, match=r"folder\.log: this folder holds no logs"):
+        scanned("folder.log")

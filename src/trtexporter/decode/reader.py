@@ -18,7 +18,7 @@ from trtexporter.decode.lines import LineCutter, split_at_breaks
 from trtexporter.decode.records import OnDrop, RecordJoiner
 from trtexporter.decode.safe_text import mask
 from trtexporter.decode.search import Hit, Search
-from trtexporter.decode.text import TextDecoder, TextState, decode_line
+from trtexporter.decode.text import TextDecoder, TextState, decode_line, without_colour
 from trtexporter.records.stamps import Stamp, find_stamp
 
 Found = tuple[bytes, bytes, tuple[int, ...], Envelope | None]
@@ -27,7 +27,6 @@ Found = tuple[bytes, bytes, tuple[int, ...], Envelope | None]
 The shape is the line with each digit as 0. A log has few shapes, so what depends on no digit is cached by it.
 """
 
-_COLOUR = re.compile(rb"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 _NOT_BLANK = re.compile(rb"\S")
 # After these, a server logs what a client sent or was answered. That may look like any log, and is none.
 _CLIENTS_TEXT = re.compile(
@@ -182,7 +181,7 @@ class Reader:
     def _prepared(self, lines: bytes, known_ascii: bool) -> Iterator[tuple[bytes, list[Hit]]]:
         """Blocks without colour and without partial records, each with its hits."""
         if lines and not (self._records.is_open or lines.startswith(records.DOCKER_MARK)):
-            block = _without_colour(lines)
+            block = without_colour(lines)
             hits = self._finder.hits(block, known_ascii)
             if not hits or min(map(_NUMBER, hits)) >= _FIRST_AFTER_RECORD_MARKS:
                 yield block, hits
@@ -190,7 +189,7 @@ class Reader:
         end = 0
         while end < len(lines):
             start, end = end, lines.find(b"\n", end + _JOINED_AT_ONCE_BYTES) + 1 or len(lines)
-            block = _without_colour(self._records.join(lines[start:end], self._on_drop))
+            block = without_colour(self._records.join(lines[start:end], self._on_drop))
             yield block, [hit for hit in self._finder.hits(block) if hit[1] >= _FIRST_AFTER_RECORD_MARKS]
 
     def _follow(self, block: bytes, position: int, end: int, continuations: Continuations) -> Iterator[Found]:
@@ -219,7 +218,7 @@ class Reader:
         self, text: bytes, numbers: tuple[int, ...], envelope: Envelope | None
     ) -> Iterator[Found]:
         rewritten = envelope and envelope.rewritten
-        lines = _without_colour(text).split(b"\n") if rewritten else [text]
+        lines = without_colour(text).split(b"\n") if rewritten else [text]
         for whole in lines:
             line = _OUR_OWN_TAG.split(whole, 1)[0]
             mark = _CLIENTS_TEXT.search(line, 0, _CLIENTS_TEXT_WITHIN)
@@ -259,7 +258,3 @@ def _is_bare(shape: bytes) -> bool:
     is_wrapped = may_be_wrapped(shape) or shape.startswith(INDENT) or rsyslog.FOLD_MARK in shape
     is_quoting = _CLIENTS_TEXT.search(shape) or _OUR_OWN_TAG.search(shape)
     return not (is_wrapped or is_quoting) and len(split_at_breaks(shape)) == 1
-
-
-def _without_colour(block: bytes) -> bytes:
-    return _COLOUR.sub(b"", block) if 27 in block else block

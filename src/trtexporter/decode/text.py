@@ -1,7 +1,11 @@
 """All decoding of text. It is UTF-8, unless a BOM says that it is UTF-16."""
 
+import re
+
 import webencodings
 from msgspec import Struct
+
+_COLOUR = re.compile(rb"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 
 
 def decode_file(data: bytes, errors: str = "strict") -> str:
@@ -13,6 +17,10 @@ def decode_file(data: bytes, errors: str = "strict") -> str:
 def decode_line(line: bytes) -> str:
     """The text of a log line or a part of one, with U+FFFD for what is not UTF-8."""
     return line.decode("utf-8", "replace")
+
+
+def without_colour(text: bytes) -> bytes:
+    return _COLOUR.sub(b"", text) if 27 in text else text
 
 
 class TextState(Struct):

@@ -84,6 +84,14 @@ def distance(start: Stamp | None, end: Stamp | None) -> float | None:
     return seconds if seconds >= 0 else 0.0 if seconds > -60 else None
 
 
+def signed_distance(start: Stamp | None, end: Stamp | None) -> float | None:
+    """Negative if `end` is the earlier. On a clock that wraps, it is the shorter way round."""
+    if start is None or end is None or start[0] != end[0]:
+        return None
+    seconds, period = end[1] - start[1], _PERIODS.get(start[0])
+    return seconds - period * round(seconds / period) if period else seconds
+
+
 def seconds_between(start: Moment, end: Moment) -> float:
     """By the log's own clock where it has one, so that a replayed log reads like a live one."""
     seconds = 0.0 if start[1] == end[1] is not None else distance(start[1], end[1])

@@ -25,7 +25,7 @@ class Listing:
 
 
 class Glob:
-    """A pattern and its exclusions. `with_gzip` lets it match `.gz` files, which only `scan` reads."""
+    """A pattern and its exclusions. `with_archives` lets it match packed files, which only `scan` reads."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Glob:
         model: str | None = None,
         labels: Mapping[str, str] | None = None,
         *,
-        with_gzip: bool = False,
+        with_archives: bool = False,
     ) -> None:
         self.name = printable(text)
         self.pattern = PathPattern(_normalized(text), model, labels)
@@ -42,10 +42,11 @@ class Glob:
             raise SetupError(
                 f"{self.name} is a folder: name its files, as in '{self.name.rstrip('/')}/*.log'"
             )
-        compressed = tuple(each for each in _COMPRESSED if not (with_gzip and each == ".gz"))
+        compressed = () if with_archives else _COMPRESSED
         if text.endswith(compressed):
-            problem = "unpack it first" if with_gzip else "a compressed file cannot be followed"
-            raise SetupError(f"{self.name}: {problem}; `scan` reads gzip")
+            raise SetupError(
+                f"{self.name}: a compressed file cannot be followed; `scan` reads gzip and others"
+            )
         self._skipped_suffixes = (*compressed, _HALF_WRITTEN)
         self._excluded = [PathPattern(_normalized(each)) for each in exclude]
         self._root = "/" if self.pattern.text.startswith("/") else ""
@@ -53,6 +54,16 @@ class Glob:
         if self._parts[-1] == "**":
             self._parts.append("*")
         self._wildcards = {part: compile_glob(part) for part in self._parts if has_wildcard(part)}
+
+    @classmethod
+    def beneath(cls, folder: str) -> "Glob | None":
+        """`FOLDER/**/*` with archives, in which the folder's name is no pattern. None if it is no folder."""
+        root = _normalized(folder)
+        if not (folder and os.path.isdir(root)):
+            return None
+        glob = cls("**/*", with_archives=True)
+        glob._root = "" if root == "." else root.removesuffix("/") + "/"
+        return glob
 
     def matches(self, path: str) -> bool:
         return self.pattern.matches(path) and self._wants(path)
