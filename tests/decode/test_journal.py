@@ -1,0 +1,77 @@
+"""Every form in which the real journalctl prints a journal, in either direction."""
+
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import logs
+from tests.support.components import missing, require
+from tests.support.reading import read
+from tests.support.saved import in_turns, scan, verdicts
+
+WRITER = Path("/lib/systemd/systemd-journal-remote")
+START = 1773478800
+DATED = ["short-iso", "short-iso-precise", "short-full", "short-unix", "with-unit"]
+JSON = ["json", "json-pretty", "json-sse", "json-seq"]
+FORMS = ["short", "short-precise", "short-monotonic", "short-delta", *DATED, *JSON]
+EXPECTED = [
+    ("bad", "out_of_memory"),
+    ("good", "succeeded"),
+    ("killed", "out_of_memory"),
+    ("whole", "succeeded"),
+]
+
+
+def entries():
+    """Each is a program, its PID and a message. The builds end in the order in which they begin."""
+    yield "trtexec", 300, "Starting\n\n" + logs.build_start("whole")
+    for place, (number, line) in enumerate(in_turns(logs.failed("bad"), logs.passed("good"))):
+        yield "trtexec", 100 + number, line.replace("[E]", "\x1b[31m[E]\x1b[0m")
+        if place == 4:
+            yield "trtexec", 300, "Nearly there\n" + logs.build_success("whole")
+    yield "trtexec", 400, logs.build_start("killed")
+    yield "kernel", None, "Out of memory: Killed process 400 (trtexec) total-vm:9kB"
+
+
+@pytest.fixture(scope="module")
+def journalctl(tmp_path_factory):
+    if not WRITER.exists():
+        missing(WRITER.name)
+    folder, export = tmp_path_factory.mktemp("journal"), b""
+    for number, (program, pid, text) in enumerate(entries()):
+        elapsed, message = number * 300_000, text.rstrip().encode()
+        fields = f"__REALTIME_TIMESTAMP={START * 10**6 + elapsed}\n__MONOTONIC_TIMESTAMP={10**6 + elapsed}\n"
+        fields += f"_BOOT_ID={'a' * 32}\n_HOSTNAME=orin\nSYSLOG_IDENTIFIER={program}\n"
+        fields += f"_PID={pid}\n_SYSTEMD_UNIT=build@a\\x2db.service\n" if pid else ""
+        export += b"%bMESSAGE\n%b%b\n\n" % (fields.encode(), struct.pack("<Q", len(message)), message)
+    (folder / "export").write_bytes(export)
+    subprocess.run([WRITER, "-o", folder / "a.journal", folder / "export"], check=True, capture_output=True)
+    command = [require("journalctl"), "--file", folder / "a.journal", "--utc"]
+    return lambda *flags: subprocess.run([*command, *flags], check=True, capture_output=True).stdout
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-hostname",)])
+@pytest.mark.parametrize("form", FORMS)
+def test_each_process_is_a_stream(journalctl, form, flags):
+    reading = read(journalctl("-o", form, *flags))
+    assert verdicts(reading) == EXPECTED
+    for build in reading.builds:
+        assert build.labels == ({} if flags and form not in JSON else {"host": "orin"})
+        assert (START <= build.ended_at < START + 60) == (form in DATED + JSON)
+
+
+@pytest.mark.parametrize("flags", [(), ("--reverse",), ("--reverse", "--no-hostname")])
+@pytest.mark.parametrize("form", FORMS)
+def test_scan_reads_either_direction_in_the_order_of_time(journalctl, tmp_path, form, flags):
+    (tmp_path / "log").write_bytes(journalctl("-o", form, *flags))
+    assert verdicts(scan(tmp_path / "log")) == EXPECTED
+
+
+def test_other_indented_text_and_json_stay_as_they_are():
+    lines = logs.passed().splitlines(keepends=True)
+    log = '{\n\t"ID" : 1,\n\t"name" : "a"\n}\n' + "".join(
+        " " * 40 * (n % 2) + line for n, line in enumerate(lines)
+    )
+    assert read(log).outcomes == ["succeeded"]
