@@ -198,6 +198,18 @@ def test_an_ordinary_line_names_no_writer(line):
     assert not (envelope and envelope.writer)
 
 
+@pytest.mark.parametrize("text", ["error: no model", "RuntimeError: no model", "Error[2]: no memory"])
+def test_a_streams_error_is_not_a_programs_name(text):
+    unwrapped, envelope = unwrap(f"{AWS_TIME} builder-1 {text}".encode(), EnvelopeState())
+    assert (unwrapped.decode(), envelope.writer) == (text, "builder-1")
+
+
+def test_a_line_in_a_record_keeps_its_indent():
+    seen, line = [], "    from vllm.entrypoints.cli.main import main"
+    Reading(on_line=lambda _, text, *__: seen.append(text)).feed(FORMS["fluent bit"][0](0, line)).end()
+    assert seen == [line]
+
+
 def test_a_loggers_stamp_that_falls_on_a_millisecond_is_not_cloudwatchs():
     stamps = ["2026-03-14T09:00:00.123456+00:00", AWS_TIME]
     lines = logs.passed().splitlines()

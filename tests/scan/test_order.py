@@ -75,6 +75,12 @@ def test_a_long_log_whose_ends_are_each_one_second(saved):
     )
 
 
+@pytest.mark.parametrize(("form", "direction"), [(logcli, -1), (journal, 1), (without_labels, 1)])
+def test_with_nothing_to_go_by_the_viewers_default_holds(saved, form, direction):
+    records = [form(7, f"line {number}") for number in range(9)]
+    assert text_of(saved("".join(records))).decode() == "".join(records[::direction])
+
+
 def test_the_turn_of_the_year(saved):
     dates = [f"Dec 31 23:59:5{n}" for n in (8, 9)] + [f"Jan 01 00:00:0{n}" for n in range(2)]
     assert_both_directions(saved, [f"{date} orin app[1]: x\n" for date in dates])
@@ -104,7 +110,7 @@ def test_what_came_before_the_damage_is_turned_too(saved):
 @pytest.mark.parametrize("form", [*FORMS, without_labels])
 @pytest.mark.parametrize(
     "seconds",
-    [[9, 0, 1, 2, 3], [1, 2, 3, 0], [5, 4, 3, 2, *range(6, 30)], [5, 5, 4, 5], [7] * 9, [3600, 3601, 0, 1]],
+    [[9, 0, 1, 2, 3], [1, 2, 3, 0], [5, 4, 3, 2, *range(6, 30)], [5, 5, 4, 5], [3600, 3601, 0, 1]],
 )
 def test_a_few_steps_back_turn_nothing(saved, form, seconds):
     log = "".join(form(second, f"line {number}") for number, second in enumerate(seconds))

@@ -34,21 +34,26 @@ class Form(NamedTuple):
     """The newline before a record. A record may have several lines, which are in their own order."""
     is_ambiguous: bool = False
     """Ordinary logs look the same, so it takes a clear lead and not one step forward."""
+    is_newest_first_by_default: bool = False
 
 
-def _form(sign: bytes, start: bytes, is_ambiguous: bool = False) -> Form:
-    return Form(re.compile(sign, re.VERBOSE), re.compile(rb"\n(?=%b)" % start), is_ambiguous)
+def _form(sign: bytes, start: bytes, **traits: bool) -> Form:
+    return Form(re.compile(sign, re.VERBOSE), re.compile(rb"\n(?=%b)" % start), **traits)
 
 
 _FORMS = (
-    _form(loki.PATTERN, _COLOURED_TIME + rb"(?:\x1b\[[\d;]{1,16}m)?\{"),
+    _form(loki.PATTERN, _COLOURED_TIME + rb"(?:\x1b\[[\d;]{1,16}m)?\{", is_newest_first_by_default=True),
     # Only short-unix can begin with a space, and the indent of a later line is wider.
     _form(journal.PATTERN, rb" {0,9}\S"),
     _form(rb'\t"[A-Z_]+"[ ]:[ ]', rb"\{"),
     _form(rb'(?:data:[ ]|\x1e)?\{.*"__REALTIME_TIMESTAMP"', rb"\S"),
-    _form(rb'\{(?=.*"line":[ ]?")(?=.*"timestamp":)', rb"\S"),
+    _form(rb'\{(?=.*"line":[ ]?")(?=.*"timestamp":)', rb"\S", is_newest_first_by_default=True),
     # logcli --no-labels
-    _form(rb"\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[-+]\d\d:\d\d)[ ](?!std(?:out|err)[ ])", _COLOURED_TIME, True),
+    _form(
+        rb"\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[-+]\d\d:\d\d)[ ](?!std(?:out|err)[ ])",
+        _COLOURED_TIME,
+        is_ambiguous=True,
+    ),
 )
 
 
@@ -81,10 +86,10 @@ def is_newest_first(head: bytes, form: Form, *, is_all: bool) -> bool | None:
     back, forward = votes[_BACK], votes[_FORWARD]
     if back >= _CLEAR_LEAD or forward or form.is_ambiguous:
         return back >= _CLEAR_LEAD and back > _MAJORITY * forward
-    return _is_brief_log_newest_first(records, back)
+    return _is_brief_log_newest_first(records, back, form)
 
 
-def _is_brief_log_newest_first(records: list[_Record], steps_back: int) -> bool:
+def _is_brief_log_newest_first(records: list[_Record], steps_back: int, form: Form) -> bool:
     """No writer has gone on for more than a moment, as when runs fail at once."""
     banners: dict[str, list[bool]] = {}
     for record in records:
@@ -94,7 +99,8 @@ def _is_brief_log_newest_first(records: list[_Record], steps_back: int) -> bool:
     if lead := ends[False, True] - ends[True, False]:
         return lead > 0
     steps = Counter(_step(a.time, b.time) for a, b in pairwise(records) if a.host == b.host)
-    return not steps[_FORWARD] and bool(steps_back or steps[_BACK] >= _CLEAR_LEAD)
+    is_likely = steps_back or steps[_BACK] >= _CLEAR_LEAD or form.is_newest_first_by_default
+    return bool(is_likely) and not steps[_FORWARD]
 
 
 def _steps(records: Iterator[_Record]) -> Iterator[tuple[_Record, int]]:

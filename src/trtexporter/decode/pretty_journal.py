@@ -13,6 +13,11 @@ _END = re.compile(rb"^(?!\t)", re.MULTILINE)
 _MAX_ENTRY_BYTES = 2 * MAX_LINE_BYTES
 
 
+def may_be_in(block: bytes) -> bool:
+    # One byte is far quicker to look for, and other JSON has no bare tabs.
+    return b"\t" in block and MARK in block
+
+
 def join(open_entry: bytes, block: bytes) -> tuple[bytes, bytes]:
     """The block with each entry on one line, and the fields so far of one that goes on in the next block."""
     joined, position = [], 0

@@ -228,7 +228,9 @@ class Reader:
                 if len(pieces) > 1 or rewritten or mark or line != whole:
                     rest = clients_text if count == len(pieces) else b""
                     numbers = self._finder.numbers(piece, rest)
-                    piece = (piece + rest if numbers else piece).strip()
+                    piece = (piece + rest if numbers else piece).rstrip()
+                    # A whole line keeps its indent, by which rules know the lines of a traceback.
+                    piece = piece if len(pieces) == 1 else piece.lstrip()
                 if self.following and piece:
                     self.following -= 1
                 elif not numbers:

@@ -47,7 +47,7 @@ class RecordJoiner(Struct):
     """The fields so far of an entry of the journal."""
 
     def join(self, block: bytes, on_drop: OnDrop) -> bytes:
-        if self.open_entry or pretty_journal.MARK in block:
+        if self.open_entry or pretty_journal.may_be_in(block):
             block, self.open_entry = pretty_journal.join(self.open_entry, block)
         if DOCKER_MARK in block:
             block = _docker_as_cri(block, on_drop)

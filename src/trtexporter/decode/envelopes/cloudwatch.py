@@ -14,6 +14,7 @@ PREFIX = re.compile(
          ([\w/][\w./\[\]$#@=+-]{1,511})(?:[ ]|$)""",
     re.VERBOSE,
 )
+_NO_PROGRAM = re.compile(rb"[A-Z/]|(?:error|warning|fatal|info|what\(\))$")
 _ECS_STREAM = re.compile(r"[^/]+/([\w-]+)/[0-9a-f]{32}")
 
 
@@ -34,4 +35,4 @@ def _is_the_journals(line: bytes, state: EnvelopeState) -> bool:
     if not (found := journal.PREFIX.match(line)):
         return False
     program = found["program"]
-    return program.endswith(b"]") or (program[:1].islower() and not state.has_bare_continuations)
+    return program.endswith(b"]") or not (_NO_PROGRAM.match(program) or state.has_bare_continuations)

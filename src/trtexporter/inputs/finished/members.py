@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from trtexporter.decode.text import decode_file
 
+LONGEST_NAME = 1024
+"""Of a member. A longer one keeps its end."""
+
 _NO_LOG = re.compile(
     r"""(?:^|/)(?:__MACOSX/|\._)
       | \.(?:plan|engine|trt|onnx|onnx[._]data|uff|etlt|caffemodel|pb|pt|pt2|pth|ep|ckpt|safetensors|gguf|h5

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from trtexporter.inputs.finished import limits
 from trtexporter.inputs.finished.content import CHUNK_BYTES, Content, RefusalError
-from trtexporter.inputs.finished.members import GitHubJobs, Member
+from trtexporter.inputs.finished.members import LONGEST_NAME, GitHubJobs, Member
 
 _DAMAGED = "its tar data is cut short or damaged"
 
@@ -52,7 +52,7 @@ def members_of(content: Content, allowance: limits.Allowance) -> Iterator[Member
         tape = _Tape(content)
         for info in _headers(tape):
             allowance.count_member()
-            if info.isreg() and not jobs.is_repeat(name := info.name.removeprefix("./")):
+            if info.isreg() and not jobs.is_repeat(name := info.name.removeprefix("./")[-LONGEST_NAME:]):
                 yield Member(name, _time_of(info), tape.chunks(_stored_bytes(info)))
 
 

@@ -14,7 +14,6 @@ from trtexporter.records.sources import TAIL_BYTES, Block, Ending, Origin, as_la
 _HEAD_BYTES = 4096
 _ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
 _TAR_MAGICS, _TAR_MAGIC_AT = (b"ustar\0", b"ustar  \0"), 257
-_LONGEST_NAME = 1024
 
 
 class UnreadableLogError(Exception):
@@ -89,7 +88,7 @@ def _members(content: Content, is_zip: bool, allowance: limits.Allowance) -> Ite
 def _member_streams(members: Iterator[Member], archive: Layer) -> Iterator[SavedStream]:
     outer, allowance = archive.origin, archive.allowance
     for member in members:
-        if is_named_as_no_log(name := member.name[-_LONGEST_NAME:]):
+        if is_named_as_no_log(name := member.name):
             continue
         labels = as_labels(labels_of_pod_log(name) | dict(outer.labels))
         layer = Layer(

@@ -10,7 +10,7 @@ from typing import IO
 
 from trtexporter.inputs.finished import limits
 from trtexporter.inputs.finished.content import CHUNK_BYTES, Content, RefusalError
-from trtexporter.inputs.finished.members import GitHubJobs, Member
+from trtexporter.inputs.finished.members import LONGEST_NAME, GitHubJobs, Member
 
 _IN_MEMORY_BYTES = 4 << 20
 _ENCRYPTED = 0x1
@@ -54,7 +54,7 @@ def members_of(content: Content, allowance: limits.Allowance) -> Iterator[Member
 
 def _name_of(info: zipfile.ZipInfo) -> str:
     """PowerShell's Compress-Archive writes backslashes."""
-    return info.filename.replace("\\", "/")
+    return info.filename.replace("\\", "/")[-LONGEST_NAME:]
 
 
 def _time_of(info: zipfile.ZipInfo) -> float | None:
