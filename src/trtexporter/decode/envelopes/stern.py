@@ -26,7 +26,7 @@ _NO_CONTAINER = re.compile(rb"trace|debug|verbose|info|warn(?:ing)?|error|fatal|
 _ADDED_STAMP = re.compile(rb"\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}[-+Z]")
 _SHORT_STAMP = re.compile(rb"\d\d-\d\d \d\d:\d\d:\d\d ")
 _LOGGERS_PREFIX = re.compile(
-    rb"""\[[^\s\]] | [ ]?\{" | \|[ ] | \(\w{1,64}[ ]pid= | &&&&[ ] | [IWEF]\d{4}[ ]
+    rb"""\[[^\s\]] | [ ]?\{" | [|=*#] | \(\w{1,64}[ ]pid= | &&&&[ ] | [IWEF]\d{4}[ ]
        | (?:DEBUG|INFO|WARN|WARNING|ERROR)\b | Traceback[ ]\(
        | (?:\d{4}[-/])?\d\d[-/]\d\d[T ]\d | \d\d?:\d\d:\d\d""",
     re.VERBOSE,
