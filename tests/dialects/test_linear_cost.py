@@ -12,7 +12,9 @@ from functools import partial
 import pytest
 
 from tests.support.patterns import example_of
-from trtexporter.decode import envelopes, safe_text, syslog
+from trtexporter.decode import safe_text, syslog
+from trtexporter.decode.envelopes import cloudwatch, stern, unwrapping
+from trtexporter.decode.envelopes.envelope import EnvelopeState
 from trtexporter.decode.lines import split_at_breaks
 from trtexporter.decode.reader import shape_of
 from trtexporter.dialects.dialect import Dialect, Rule
@@ -90,7 +92,11 @@ def test_a_slow_rule_is_found(rule):
     [
         (safe_text.redact, [form.pattern for form in safe_text._FORMS]),
         (lambda line: syslog.split(line.encode()), [header.pattern.decode() for header in syslog._HEADERS]),
-        (lambda line: envelopes.unwrap(line.encode()), ["(?x)" + envelopes._PREFIX.pattern.decode()] * 12),
+        (
+            lambda line: unwrapping.unwrap(line.encode(), EnvelopeState()),
+            [f"(?x){form.pattern.decode()}" for form in (*[unwrapping._PREFIX] * 12, cloudwatch.PREFIX)]
+            + [stern.MAY_BEGIN.pattern.decode()],
+        ),
         (lambda line: (split_at_breaks(line.encode()), begins_message(line)), [r"\[I\] &&&& \d\d:\d\d:\d\d"]),
     ],
     ids=["credentials", "syslog", "envelopes", "breaks"],
