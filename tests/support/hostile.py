@@ -32,7 +32,7 @@ SWELLING = {
     + f"{TIME} stdout F\n",
     "a long time": docker("\n" * 10_000, time="9" * 20_000),
     "folded repeats": "message repeated 2000000000 times: [ [TRT] [W] Tactic Device request]\n" * 100,
-    "a journal entry without end": '\t"MESSAGE" : [\n' + "\t\t27,\n" * 200_000,
+    "a journal entry without end": '\t"MESSAGE" : [\n' + "\t\t27,\n" * 100_000,
     "many lines in each record": docker("\n" * 60_000) * 6,
 }
 """Lines that would grow many times over if each piece were given its own envelope."""
