@@ -30,9 +30,7 @@ _DATE_BEFORE_CLOCK = re.compile(
     r"|(?P<month_name>[A-Z][a-z][a-z]) +(?P<named_day>\d\d?))[-T ]$",
     re.ASCII,
 )
-_RFC3339 = re.compile(
-    r"(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d(?:\.\d{1,9})?)(?:Z|([-+])(\d\d):?(\d\d))", re.ASCII
-)
+_RFC3339 = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d):(\d\d(?:\.\d{1,9})?)(Z|[-+]\d\d:?\d\d)", re.ASCII)
 
 
 def locate_stamp(text: str) -> Place | None:
@@ -59,12 +57,7 @@ def find_stamp(text: str) -> Stamp | None:
 
 def unix_time(rfc3339: str) -> float | None:
     found = _RFC3339.fullmatch(rfc3339)
-    if found is None:
-        return None
-    year, month, day, hours, minutes, seconds, sign, zone_hours, zone_minutes = found.groups()
-    zone = int(f"{sign}1") * (int(zone_hours) * 3600 + int(zone_minutes) * 60) if sign else 0
-    clock = int(hours) * 3600 + int(minutes) * 60 + float(seconds)
-    return _midnight(int(year), int(month), int(day)) + clock - zone
+    return _unix_minute(found[1], found[3]) + float(found[2]) if found else None
 
 
 def distance(start: Stamp | None, end: Stamp | None) -> float | None:
@@ -96,6 +89,13 @@ def seconds_between(start: Moment, end: Moment) -> float:
     """By the log's own clock where it has one, so that a replayed log reads like a live one."""
     seconds = 0.0 if start[1] == end[1] is not None else distance(start[1], end[1])
     return abs(end[0] - start[0]) if seconds is None else seconds
+
+
+@lru_cache(maxsize=64)
+def _unix_minute(minute: str, zone: str) -> int:
+    year, month, day, hours, minutes = map(int, re.split("[-T :]", minute))
+    offset = 0 if zone == "Z" else int(f"{zone[0]}1") * (int(zone[1:3]) * 3600 + int(zone[-2:]) * 60)
+    return _midnight(year, month, day) + hours * 3600 + minutes * 60 - offset
 
 
 @lru_cache(maxsize=64)
