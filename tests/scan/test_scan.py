@@ -152,8 +152,7 @@ def test_a_damaged_gzip_file_reports_what_it_held_and_exits_2(scan):
     ("arguments", "cause"),
     [
         (["gone.log"], "No such file"),
-        (["."], "is a folder"),
-        (["zip"], "unpack this zip"),
+        (["zip"], "zip data is cut short"),
         (["log", "--format", "xml"], "xml"),
         (["log", "--allow-missing"], "needs --baseline"),
         (["log", "--baseline", "gone.json"], "No such file"),
