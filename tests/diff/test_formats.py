@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from junitparser import JUnitXml
 
-from tests.support import logs
+from tests.support import logs, server_logs, vocabulary
 from tests.support.reading import Reading
 from tests.support.runs import Layer, trtexec
 from trtexporter.decode.safe_text import plain
@@ -116,5 +116,10 @@ def test_names_stay_text_in_junit_and_on_a_terminal(commands):
 
 @pytest.mark.parametrize("form", ["table", "markdown", "html", "junit", "json"])
 def test_a_report_in_a_ci_log_counts_nothing(commands, form):
-    reading = Reading().feed(commands.diff(OLD, NEW, f"--format={form}").stdout).end()
+    new = NEW + server_logs.not_loaded(1, "ranker") + f"2026-03-14 09:00:00 {vocabulary.NO_KERNEL}\n"
+    printed = (
+        commands.diff(OLD, new, f"--format={form}").stdout + commands.scan(new, f"--format={form}").stdout
+    )
+    assert all(words in printed for words in ("OutOfMemory", "failed to load", "Could not find any"))
+    reading = Reading().feed(printed).end()
     assert (reading.results, reading.errors) == ([], [])

@@ -16,15 +16,22 @@ _BREAK = re.compile(
 _BREAK_OR_NEWLINE = re.compile(rb"\n|" + _BREAK.pattern)
 _LONGEST_BREAK = 24
 _TAGS_ONLY = re.compile(rb"(?: ?\[[\w .-]{1,24}\]:?| ?[A-Z]{4,8}:?){1,3} ?")
+# Our reports quote lines that were counted. Such a line must stay behind its mark, which rules go by.
+_OUR_QUOTE = re.compile(r'(?:│|"evidence": ?")[\w .:<>\[\]\\-]*$'.encode())
+_LONGEST_QUOTE_PREFIX = 100
 
 
 def split_at_breaks(line: bytes) -> list[bytes]:
     """Cut at a bare CR, and before each stamp or banner that has more than a logger's tags before it."""
     pieces, start = [], 0
     for found in _BREAK.finditer(line):
-        if found.start() > start and not _TAGS_ONLY.fullmatch(line, start, found.start()):
-            pieces.append(line[start : found.start()])
-            start = found.start()
+        end = found.start()
+        if end > start and not (
+            _TAGS_ONLY.fullmatch(line, start, end)
+            or (found[0] != b"\r" and _OUR_QUOTE.search(line, max(start, end - _LONGEST_QUOTE_PREFIX), end))
+        ):
+            pieces.append(line[start:end])
+            start = end
     pieces.append(line[start:])
     return pieces
 
