@@ -7,6 +7,7 @@ import pytest
 from tests.support import logs
 from tests.support.reading import Reading, read
 from tests.support.saved import go_json, in_turns, verdicts
+from trtexporter.analysis.collector import Collector
 from trtexporter.decode.envelopes.envelope import EnvelopeState
 from trtexporter.decode.envelopes.unwrapping import unwrap
 from trtexporter.decode.lines import MAX_LINE_BYTES
@@ -206,7 +207,8 @@ def test_a_streams_error_is_not_a_programs_name(text):
 
 def test_a_line_in_a_record_keeps_its_indent():
     seen, line = [], "    from vllm.entrypoints.cli.main import main"
-    Reading(on_line=lambda _, text, *__: seen.append(text)).feed(FORMS["fluent bit"][0](0, line)).end()
+    observer = Collector(layers=False, evidence=True, on_line=lambda _, text, *__: seen.append(text))
+    Reading(observer=observer).feed(FORMS["fluent bit"][0](0, line)).end()
     assert seen == [line]
 
 
