@@ -95,6 +95,7 @@ CASES = {
         api_build(10) * 2 + api_build(150),
         ["seconds"],
     ),
+    "an accent as macOS writes it": (trtexec("mode\u0300le"), trtexec("mod\xe8le"), []),
     "a new model": (trtexec(), trtexec() + trtexec("bert"), []),
     "a missing model": (only_built("") + trtexec("bert"), trtexec("bert"), ["build missing"]),
     "a new failure": (trtexec(), logs.failed(), ["build failed"]),

@@ -40,6 +40,8 @@ def test_an_installed_copy_scans_and_serves(tmp_path, source):
 
     scanned = subprocess.run([command, "scan", log], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert scanned.stdout.startswith("2 builds: 1 failed, 1 succeeded")
+    page = subprocess.run([command, "diff", log, log, "--format=html"], capture_output=True, check=True)
+    assert b"color-scheme" in page.stdout
     with running(command, "serve", "--file", log, "--listen", f"127.0.0.1:{port}", cwd=tmp_path):
         eventually(lambda: Scrape.of(port).total("trt_builds_total") == 2)
         assert "<title>" in http_get(f"http://127.0.0.1:{port}/")

@@ -5,6 +5,7 @@ rounds, the most alike first, so that a model that lost its precision or gained 
 """
 
 import re
+import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from statistics import median
@@ -79,8 +80,8 @@ class Pair(NamedTuple):
 
 
 def family_of(model: str) -> str:
-    """The same for `resnet_fp16` and `resnet-INT8`, as engine files are often named."""
-    return _PRECISION_IN_NAME.sub("", model)
+    """The same for `resnet_fp16` and `resnet-INT8`, and however an accent is encoded."""
+    return _PRECISION_IN_NAME.sub("", unicodedata.normalize("NFC", model))
 
 
 def pair_up(baseline: list[Measurement], current: list[Measurement]) -> Iterator[Pair]:
