@@ -129,6 +129,14 @@ def test_a_crash_fails_the_block_but_not_what_follows_it():
     assert read(f"{began}{left}Killed\n").outcomes == []
 
 
+def test_a_marker_line_holds_again_after_a_block_or_a_death_in_one():
+    log = io.StringIO()
+    block(log, BUILD)
+    for lines in (log.getvalue(), log.getvalue().splitlines()[0] + "\nKilled\n"):
+        reading = read(f"@trtexporter model=shell\n{lines}{BUILD}")
+        assert [each[:2] for each in named(reading)] == [("net", "fp16"), ("shell", "unknown")]
+
+
 def test_blocks_nest_and_a_failure_counts_once():
     log = io.StringIO()
     with pytest.raises(KeyError), trtexporter.build("outer", precision="fp8", file=log):  # noqa: PT012

@@ -76,6 +76,18 @@ def test_what_changed(commands, old, new, expected):
     assert changes(commands.compared(old, new)) == expected
 
 
+def test_what_changed_is_told_for_a_build_that_failed_and_where_no_model_pairs(commands):
+    old = trtexec(version="8401", flags="--int8")
+    version = ("TensorRT version", "8.4.1", "10.3.0")
+    assert changes(commands.compared(old, logs.failed())) == [version, ("precision", "int8", "fp16")]
+    assert changes(commands.compared(old, trtexec("bert"))) == [version]
+
+
+def test_one_name_for_all_is_advised_only_for_one_model(commands):
+    assert "--model" in commands.diff(trtexec("a"), trtexec("b")).stdout
+    assert "--model" not in commands.diff(trtexec("a") + trtexec("c"), trtexec("b") + trtexec("c")).stdout
+
+
 def test_a_change_is_told_once_for_all_its_models(commands):
     found = commands.compared(trtexec("a") + trtexec("b"), trtexec("a", gpu="T4") + trtexec("b", gpu="T4"))
     assert [change["models"] for change in found["changes"]] == [["a", "b"]]

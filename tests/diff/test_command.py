@@ -1,10 +1,12 @@
 """What `diff` takes and refuses, as a process."""
 
 import gzip
+import subprocess
+from pathlib import Path
 
 import pytest
 
-from tests.support.processes import trtexporter
+from tests.support.processes import TRTEXPORTER, trtexporter
 from tests.support.runs import trtexec
 
 
@@ -20,6 +22,17 @@ def test_a_side_may_be_a_folder_of_logs_and_reports_a_glob_or_standard_input(com
         assert (done.returncode, done.stdout.splitlines()[0]) == (0, "Against the baseline: 1 regression")
         assert " new\n" not in done.stdout
     assert trtexporter("diff", "main", "-", "--check", cwd=commands.folder, input=new).returncode == 1
+
+
+def test_an_output_that_cannot_take_the_report_is_no_failed_gate(commands):
+    log = commands.save("log", trtexec("模型"))
+    assert "??" in trtexporter("diff", log, log, "--check", env={"PYTHONIOENCODING": "latin-1"}).stdout
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            [*TRTEXPORTER, "diff", log, log], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert done.returncode not in (0, 1)
+    assert done.stderr.startswith("trtexporter: cannot write the report: No space left")
 
 
 @pytest.mark.parametrize(

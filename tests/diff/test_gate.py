@@ -31,6 +31,19 @@ def only_built(flags):
     return trtexec(flags=flags, qps=None)
 
 
+def typed(model, kind=None):
+    return trtexec(model, "--stronglyTyped", qps=None, layers=[Layer("a", type=kind)] if kind else ())
+
+
+def namesakes(*rates):
+    return "".join(trtexec(weights=10 ** (6 + place), qps=qps) for place, qps in enumerate(rates))
+
+
+def cached(message):
+    return trtexec(building=info(message))
+
+
+WARM = "Loaded 9 bytes of timing cache from c"
 NOISY = trtexec(seconds=103, peak=309, size=49.4, weights=41_200_000, qps=970, median=1.03, p99=2.88)
 FALLBACK = "Failed to create TensorrtExecutionProvider.\n"
 CASES = {
@@ -96,6 +109,37 @@ CASES = {
         ["seconds"],
     ),
     "an accent as macOS writes it": (trtexec("mode\u0300le"), trtexec("mod\xe8le"), []),
+    "int8 lost in the layers": (typed("r", "Int8"), typed("r", "Float"), ["build lost_precision"]),
+    "fp16 that no layer used": (
+        trtexec(qps=None, layers=[Layer("a", type="Float")]),
+        typed("resnet", "Float"),
+        [],
+    ),
+    "int8 lost in the name": (typed("r_int8"), typed("r_fp32"), ["build lost_precision"]),
+    "fp16 lost where no benchmark is": (
+        only_built("--fp16 --shapes=x:8x3") + trtexec(),
+        only_built("--shapes=x:8x3") + trtexec(flags=""),
+        ["build lost_precision"],
+    ),
+    "all gain a flag, in another order": (
+        trtexec(flags="--streams=1", qps=3000) + trtexec(flags="--streams=4"),
+        trtexec(flags="--streams=4 --noTF32", qps=3000) + trtexec(flags="--streams=1 --noTF32"),
+        ["throughput_qps"],
+    ),
+    "one of three models with one name": (namesakes(900, 90, 9), namesakes(900, 90, 1), ["throughput_qps"]),
+    "one of them gone": (namesakes(900, 90, 9), namesakes(900, 90), ["build missing", "benchmark missing"]),
+    "an unnamed build added": (api_build(10), api_build(10) + api_build(90), []),
+    "an unnamed build gone": (api_build(10) + api_build(90), api_build(10), ["build missing"]),
+    "a cache that is warm now": (
+        cached("Could not read timing cache") + cached(WARM) * 2,
+        cached(WARM) * 3,
+        [],
+    ),
+    "an engine no longer loaded": (
+        loaded("a", "") + loaded("b", ""),
+        loaded("a", ""),
+        ["engine_load missing"],
+    ),
     "a new model": (trtexec(), trtexec() + trtexec("bert"), []),
     "a missing model": (only_built("") + trtexec("bert"), trtexec("bert"), ["build missing"]),
     "a new failure": (trtexec(), logs.failed(), ["build failed"]),
@@ -129,6 +173,7 @@ def test_the_verdict_is_the_same_from_logs_and_from_saved_scans(commands, name):
     found = commands.compared(old, new)
     assert verdict(found) == expected
     saved = [commands.scan(log, "--layers", "--format=json").stdout for log in (old, new)]
+    assert verdict(commands.compared(saved[0], new)) == expected
     again = commands.compared(*saved)
     assert (verdict(again), again["comparison"], again["changes"]) == (
         expected,

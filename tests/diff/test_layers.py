@@ -227,7 +227,7 @@ def test_a_second_handler_adds_no_build_time_but_a_second_trial_does(commands):
 
 def test_the_table_says_where_the_time_goes(commands):
     shown = " ".join(commands.scan(WHOLE, "--layers").stdout.split())
-    assert "resnet (fp16): 3 layers, 0.875 ms" in shown
+    assert "resnet (fp16 x:1x3x224x224): 3 layers, 0.875 ms" in shown
     assert (
         "Slowest to run TIME SHARE PRECISION KIND LAYER 0.5 ms 57.1% fp16 CaskConvolution conv 1 + relu"
         in shown

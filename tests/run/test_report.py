@@ -45,6 +45,15 @@ def test_a_death_is_in_the_report_and_the_status_is_the_commands(report):
     assert (status, [build["reason"] for build in found["builds"]]) == (137, ["crashed"])
 
 
+def test_a_command_that_fails_without_a_known_word_fails_the_gate(report, tmp_path):
+    assert "failed_command" not in report(logs.failed(), script="cat log; exit 1")[1]
+    _, found = report(logs.passed(), script="cat log; exit 3", arguments=["bert.onnx"])
+    assert found["failed_command"] == {"model": "bert", "exit_status": 3}
+    done = trtexporter("diff", "log", "report.json", "--check", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "exited with status 3" in done.stdout
+
+
 def test_the_report_does_not_wait_for_the_linger(tmp_path):
     file = tmp_path / "report.json"
     with running(
@@ -96,6 +105,7 @@ def test_the_command_line_names_only_what_nothing_else_does(report, log, flags, 
         (["sh", "-c", "convert a.onnx -o a.plan; convert b.onnx -o b.plan"], None),
         (["sh", "-c", 'for m in *.onnx; do convert "$m" -o "$m.plan"; done'], None),
         (["python", "-c", "print('it is open"], None),
+        (["python", "build.py", "--calib", "images.pt"], None),
         (["make", "engines"], None),
     ],
 )

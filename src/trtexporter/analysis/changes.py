@@ -1,16 +1,17 @@
 """What differs in the setting of two sides, and so may explain why their figures differ."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from trtexporter.analysis.findings import WarningLine
-from trtexporter.analysis.pairing import Group, family_of, grouped
-from trtexporter.analysis.sides import Side
+from trtexporter.analysis.pairing import Group, Pair, family_of, grouped
+from trtexporter.analysis.sides import Measurement, Side
 from trtexporter.records.results import UNKNOWN, wording_of
 
 NEW_WARNING, NEW_ERROR = "new warning", "new runtime error"
+_MACHINE = {"TensorRT version": "trt_version", "GPU": "gpu_model"}
 _NO_LETTERS = re.compile(r"[\W\d]+")
 
 
@@ -27,16 +28,34 @@ def shapes_in_words(shapes: dict[str, str]) -> str:
     return ",".join(f"{name}:{dimensions}" for name, dimensions in shapes.items())
 
 
-def changes_between(pairs: Iterable[tuple[Group, Group]], baseline: Side, current: Side) -> list[Change]:
+def changes_between(pairs: Sequence[Pair], baseline: Side, current: Side) -> list[Change]:
     """Each once, with all the models that it holds for."""
-    found = [
-        (change, new.result.model or new.result.tool) for old, new in pairs for change in _of_pair(old, new)
-    ]
+    failed_builds = {
+        family_of(each.model): Group([Measurement("build", each, (0, ""), {}, [])])
+        for each in current.troubles
+        if each.kind == "build"
+    }
+    found = []
+    for old, new in pairs:
+        # What changed may well be why it has failed.
+        now = new or (failed_builds.get(family_of(old.result.model)) if old and old.kind == "build" else None)
+        if old and now:
+            found += [(change, now.result.model or now.result.tool) for change in _of_pair(old, now)]
     changes = [
         Change(*change, list(dict.fromkeys(model for _, model in each)))
         for change, each in grouped(found, lambda item: item[0]).items()
     ]
-    return [*changes, *_new_warnings(baseline, current), *_new_errors(baseline, current)]
+    told = {change.what for change in changes}
+    machine = [change for change in _of_machines(baseline, current) if change.what not in told]
+    return [*machine, *changes, *_new_warnings(baseline, current), *_new_errors(baseline, current)]
+
+
+def _of_machines(*sides: Side) -> Iterator[Change]:
+    """These are worth telling even where no model pairs."""
+    for what, field in _MACHINE.items():
+        old, new = ({getattr(result, field) for result in side.results} - {None} for side in sides)
+        if old and new and old.isdisjoint(new):
+            yield Change(what, ", ".join(sorted(old)), ", ".join(sorted(new)), [])
 
 
 def _of_pair(baseline: Group, current: Group) -> Iterator[tuple[str, str | None, str | None]]:
@@ -53,14 +72,13 @@ def _of_pair(baseline: Group, current: Group) -> Iterator[tuple[str, str | None,
 def _facts(group: Group) -> dict[str, str]:
     result = group.result
     facts = {
-        "TensorRT version": result.trt_version,
-        "GPU": result.gpu_model,
+        **{what: getattr(result, field) for what, field in _MACHINE.items()},
         "precision": result.precision,
         "tool": result.tool,
         "name": result.model,
         "input shapes": shapes_in_words(dict(sorted(result.input_shapes.items()))),
         "timing cache": result.timing_cache,
-        "subgraphs": str(len(group.repeats[-1])) if group.is_partitioned else None,
+        "subgraphs": str(len(group.repeats[-1])) if group.is_partitioned and not result.reason else None,
     }
     return {what: value for what, value in facts.items() if value and value != UNKNOWN}
 

@@ -49,7 +49,7 @@ def compare(baseline: Side, current: Side, thresholds: Mapping[str, float], *, a
     comparisons = [row for pair in pairs for row in _figures(pair, thresholds)]
     return Diff(
         passed=not (any(each.fails for each in problems) or any(each.regressed for each in comparisons)),
-        changes=changes_between(both, baseline, current),
+        changes=changes_between(pairs, baseline, current),
         problems=problems,
         comparison=comparisons,
         engine_changes=list(_engines(both)),

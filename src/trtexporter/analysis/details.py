@@ -58,7 +58,10 @@ class Details:
             if build_id := subject.build_id:
                 self.setups.setdefault(build_id, (setup, subject.trt_version))
             names = {"source": subject.source, "model": subject.model, "precision": subject.precision}
-            self.engines += (structs.replace(engine, build_id=build_id, **names) for engine in engines)
+            self.engines += (
+                structs.replace(engine, build_id=build_id, input_shapes=setup.input_shapes, **names)
+                for engine in engines
+            )
         self._readings, self._past = {}, []
 
     def warnings(self) -> list[WarningLine]:

@@ -46,6 +46,7 @@ class Engine(Struct, frozen=True, kw_only=True):
     source: str = ""
     model: str
     precision: str = ""
+    input_shapes: dict[str, str] = {}
     build_id: str | None = None
     """That of its build, or of its benchmark if it was only loaded."""
     layers: list[Layer]

@@ -38,8 +38,9 @@ class LayerReader:
         self._read_row: Callable[[str], bool] | None = None
         """For a list whose rows have no literal. It says whether the line was a row."""
         self._lines_left = 0
-        self._carried = ""
-        """What the next row needs: the profile's header, or the beginning of a row that was wrapped."""
+        self._profile_header = ""
+        self._wrapped_row = ""
+        """The beginning of a verbose row whose rest may follow."""
         self._last_timed = ("", "")
 
     def read(self, text: str) -> bool:
@@ -83,9 +84,9 @@ class LayerReader:
         self._expect(read_row)
 
     def _expect(self, read_row: Callable[[str], bool] | None) -> None:
-        if self._carried.startswith(("Layer(", "Layer:")):
-            self._add("verbose", rows.verbose_layer(self._carried))
-        self._read_row, self._lines_left, self._carried = read_row, _STRAY_LINES, ""
+        self._add("verbose", rows.verbose_layer(self._wrapped_row))
+        self._read_row, self._lines_left = read_row, _STRAY_LINES
+        self._profile_header = self._wrapped_row = ""
 
     def _finish_engine(self) -> None:
         self._expect(None)
@@ -111,16 +112,13 @@ class LayerReader:
 
     def _verbose_row(self, text: str) -> bool:
         """TensorRT 7 wraps a long row, anywhere, into further messages."""
-        is_in_list = self._read_row == self._verbose_row
         rest_of_row, *begun = rows.VERBOSE_ROW.split(message_in(text))
-        wrapped = self._carried if is_in_list else ""
+        wrapped, self._wrapped_row = self._wrapped_row, ""
         found = [row.strip() for row in ([wrapped + rest_of_row] if wrapped else []) + begun]
         if found:
-            if is_in_list:
-                self._carried = ""
             self._expect(self._verbose_row)
             if not found[-1].endswith((")]", "])", "->", '"')) and len(found[-1]) < _MAX_WRAPPED_ROW:
-                self._carried = found.pop()
+                self._wrapped_row = found.pop()
         for row in found:
             self._add("verbose", rows.verbose_layer(row))
         return bool(begun)
@@ -139,10 +137,10 @@ class LayerReader:
 
     def _profile_row(self, text: str) -> bool:
         row = message_in(text).strip()
-        if not self._carried:
-            self._carried = row if "Layer" in row and "Time" in row else ""
-            return bool(self._carried)
-        layer = rows.profiled_layer(row, self._carried)
+        if not self._profile_header:
+            self._profile_header = row if "Layer" in row and "Time" in row else ""
+            return bool(self._profile_header)
+        layer = rows.profiled_layer(row, self._profile_header)
         if layer and layer.name == "Total":
             self._expect(None)
             return True

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from trtexporter.dialects.trtexec import flags_in
 
+TIMING_CACHE_FILE = "timing cache file"
+
 _MAX_ENTRIES = 256
 _MAX_TEXT = 200
 
@@ -105,7 +107,7 @@ def _read_trtexec(literal: str, rest: str, text: str, setup: Setup) -> None:
     if literal == _BANNER:
         _read_flags(flags_in(rest.partition("#")[2]), setup)
     elif literal in _CACHE_STATES:
-        setup.add_option("timing cache file", _CACHE_STATES[literal])
+        setup.add_option(TIMING_CACHE_FILE, _CACHE_STATES[literal])
     elif printed := _PRINTED.get(literal[4:-2]):
         flag, says_nothing = printed
         if (value := rest.strip()) != says_nothing and flag not in setup.options:

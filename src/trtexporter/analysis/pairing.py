@@ -4,17 +4,23 @@ On each side, measurements that are alike in everything are repeats, and make on
 rounds, the most alike first, so that a model that lost its precision or gained a flag still finds its past.
 """
 
+import math
 import re
 import unicodedata
-from collections import defaultdict, deque
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise, product
 from statistics import median
 from typing import NamedTuple, TypeVar
 
 from trtexporter.analysis.engines import Layer
 from trtexporter.analysis.measures import MEASURES
+from trtexporter.analysis.options import TIMING_CACHE_FILE
 from trtexporter.analysis.saved import SavedResult
 from trtexporter.analysis.sides import Figure, Kind, Measurement
+from trtexporter.dialects.names import precision_in
 from trtexporter.dialects.registry import DIALECTS
 from trtexporter.records.results import UNKNOWN
 
@@ -23,14 +29,18 @@ _PARTITIONING_TOOLS = {
 }
 _PRECISION_IN_NAME = re.compile(r"[-_.](?:b?fp?(?:4|8|16|32)|int[48]|tf32)(?![a-z\d])", re.IGNORECASE)
 
-_TRAITS: dict[str, Callable[[SavedResult], Hashable]] = {
+_Trait = Callable[[SavedResult], Hashable]
+_TRAITS: dict[str, _Trait] = {
     "model": lambda result: result.model,
     "tool": lambda result: result.tool,
     "precision": lambda result: result.precision,
     "shapes": lambda result: tuple(sorted(result.input_shapes.items())),
     # An export may rename the inputs.
     "sizes": lambda result: tuple(sorted(result.input_shapes.values())),
-    "options": lambda result: tuple(sorted((result.options or {}).items())),
+    # The first of several repeats finds no cache, and the others load its cache.
+    "options": lambda result: frozenset(
+        option for option in (result.options or {}).items() if option[0] != TIMING_CACHE_FILE
+    ),
     "gpu": lambda result: result.gpu_model,
 }
 _ROUNDS = (
@@ -43,9 +53,14 @@ _ROUNDS = (
     "sizes options",
     "sizes",
 )
+"""The traits that must be the same, round by round."""
 _ROUNDS_FOR_BUILDS = (*_ROUNDS, "model precision", "precision", "")
-"""A build still compares with one for other shapes. A benchmark does not."""
+"""In the end any build of a model compares with any other. A benchmark needs the same shapes."""
 _SETUP_TRAITS = {"shapes", "sizes", "options"}
+
+_REPEATS_DIFFER_IN_SIZE = 1.25
+"""By this factor at most. Beyond it they are different models with one name."""
+_MAX_WEIGHED_PAIRS = 10_000
 
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
@@ -61,7 +76,7 @@ class Group:
         by_log = grouped(measurements, lambda each: each.log).values()
         self.repeats = list(by_log) if self.is_partitioned else [[each] for each in measurements]
 
-    @property
+    @cached_property
     def figures(self) -> dict[Figure, float]:
         return _combined([_combined([part.figures for part in parts], sum) for parts in self.repeats], median)
 
@@ -84,6 +99,10 @@ def family_of(model: str) -> str:
     return _PRECISION_IN_NAME.sub("", unicodedata.normalize("NFC", model))
 
 
+def precisions_in_name(model: str) -> set[str]:
+    return {precision_in(word) for word in _PRECISION_IN_NAME.findall(model)}
+
+
 def pair_up(baseline: list[Measurement], current: list[Measurement]) -> Iterator[Pair]:
     old, new = (grouped(side, lambda m: (family_of(m.result.model), m.kind)) for side in (baseline, current))
     # The sort is stable, so a model's builds stay before its benchmarks.
@@ -104,18 +123,18 @@ def _pairs_of_model(kind: Kind, baseline: list[Measurement], current: list[Measu
         [_TRAITS[name] for name in names.split() if knows_setups or name not in _SETUP_TRAITS]
         for names in (_ROUNDS if kind == "benchmark" else _ROUNDS_FOR_BUILDS)
     ]
-    old, new = (
-        list(map(Group, grouped(side, lambda m: tuple(trait(m.result) for trait in rounds[0])).values()))
-        for side in (baseline, current)
-    )
-    partners = _partners(old, new, rounds)
-    for group in new:
-        partner = partners.get(group)
-        may_be_mixed = kind in ("build", "benchmark") and (not knows_setups or group.result.model == UNKNOWN)
-        if partner and may_be_mixed and _are_as_many(partner, group):
-            yield from map(Pair, _by_rank(partner), _by_rank(group))
-        else:
-            yield Pair(partner, group)
+    # Runs may differ in a way that no line names. A median would hide the one that got worse.
+    is_unnamed = (baseline or current)[0].result.model == UNKNOWN
+    is_old_sweep = not knows_setups and len(baseline) == len(current)
+    one_by_one = kind in ("build", "benchmark") and (is_unnamed or is_old_sweep)
+    old, new = (list(_groups(side, rounds[0], one_by_one)) for side in (baseline, current))
+    partners: dict[Group, Group] = {}
+    for traits in rounds:
+        taken = set(partners.values())
+        waiting = _by_traits((group for group in old if group not in taken), traits)
+        for key, alike in _by_traits((group for group in new if group not in partners), traits).items():
+            partners |= _closest(waiting.get(key, []), alike)
+    yield from (Pair(partners.get(group), group) for group in new)
     taken = set(partners.values())
     yield from (Pair(group, None) for group in old if group not in taken)
 
@@ -126,31 +145,51 @@ def _know_setups(*sides: list[Measurement]) -> bool:
     return len(states_shapes) == 1 and all(each.result.options is not None for side in sides for each in side)
 
 
-def _partners(
-    old: list[Group], new: list[Group], rounds: list[list[Callable[[SavedResult], Hashable]]]
-) -> dict[Group, Group]:
-    """For those of `new` that have one. Among equals, the order of the logs decides."""
+def _groups(side: list[Measurement], traits: list[_Trait], one_by_one: bool) -> Iterator[Group]:
+    for alike in grouped(side, lambda each: tuple(trait(each.result) for trait in traits)).values():
+        group = Group(alike)
+        if one_by_one:
+            yield from map(Group, group.repeats)
+        else:
+            yield from [group] if group.is_partitioned else map(Group, _by_size(alike))
+
+
+def _by_size(alike: list[Measurement]) -> Iterator[list[Measurement]]:
+    sizes = sorted({each.size for each in alike if each.size})
+    bounds = [larger for smaller, larger in pairwise(sizes) if larger > smaller * _REPEATS_DIFFER_IN_SIZE]
+    yield from grouped(alike, lambda each: bisect(bounds, each.size)).values()
+
+
+def _by_traits(groups: Iterable[Group], traits: list[_Trait]) -> dict[Hashable, list[Group]]:
+    return grouped(groups, lambda group: tuple(trait(group.result) for trait in traits))
+
+
+def _closest(old: list[Group], new: list[Group]) -> dict[Group, Group]:
+    """By the options that they share; then by rank if both have as many, else by their figures."""
+    old, new = sorted(old, key=_rank), sorted(new, key=_rank)
+    if len(old) * len(new) > _MAX_WEIGHED_PAIRS:
+        return dict(zip(new, old, strict=False))
+
+    def distance(places: tuple[int, int]) -> tuple[int, float]:
+        first, second = old[places[0]], new[places[1]]
+        options = (first.result.options or {}).items() ^ (second.result.options or {}).items()
+        ratios = (
+            abs(math.log(a) - math.log(b))
+            for a, b in zip(_rank(first), _rank(second), strict=True)
+            if a > 0 < b
+        )
+        return len(options), abs(places[0] - places[1]) if len(old) == len(new) else sum(ratios)
+
     partners: dict[Group, Group] = {}
-    for traits in rounds:
-        waiting, taken = defaultdict[Hashable, deque[Group]](deque), set(partners.values())
-        for group in old:
-            if group not in taken:
-                waiting[tuple(trait(group.result) for trait in traits)].append(group)
-        for group in new:
-            if group not in partners and (alike := waiting[tuple(trait(group.result) for trait in traits)]):
-                partners[group] = alike.popleft()
+    for first, second in sorted(product(range(len(old)), range(len(new))), key=distance):
+        if new[second] not in partners and old[first] not in partners.values():
+            partners[new[second]] = old[first]
     return partners
 
 
-def _are_as_many(first: Group, second: Group) -> bool:
-    return len(first.repeats) == len(second.repeats)
-
-
-def _by_rank(group: Group) -> list[Group]:
-    """For runs that may differ in a way that no line names. A median would hide one that got worse."""
-    singles = list(map(Group, group.repeats))
-    order = [(name, None) for name in ("weights_bytes", "engine_bytes", *MEASURES)]
-    return sorted(singles, key=lambda single: [single.figures.get(figure, 0) for figure in order])
+def _rank(group: Group) -> list[float]:
+    size = sum(part.size for part in group.repeats[-1])
+    return [size, *(group.figures.get((name, None), 0) for name in MEASURES)]
 
 
 def _combined(

@@ -7,9 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trtexporter.analysis.pairing import Pair, family_of, grouped
+from trtexporter.analysis.pairing import Group, Pair, family_of, grouped, precisions_in_name
 from trtexporter.analysis.saved import SavedResult
 from trtexporter.analysis.sides import Side
+from trtexporter.records.results import UNKNOWN
 
 _REDUCED_PRECISION = re.compile(r"(?:fp|bf|int)(4|8|16)")
 _FULL_BITS = 32
@@ -38,9 +39,14 @@ def problems_of(
     for old, new in pairs:
         if old and not new and family_of(old.result.model) not in broken:
             problems.append(_about(old.result, old.kind, "missing", fails=not allow_missing))
+    known = {family_of(each.model) for each in (*current.results, *(m.result for m in baseline.measurements))}
+    only_loaded = {load.model: load for load in baseline.loads if family_of(load.model) not in known}
+    problems += (
+        _about(load, "engine_load", "missing", fails=not allow_missing) for load in only_loaded.values()
+    )
     problems += _lost_precisions(pairs)
     for side, words in ((baseline, "The baseline shows"), (current, "The new logs show")):
-        if side.is_empty:
+        if not side.results:
             advice = " ".join((f"{words} no build, benchmark, load or start.", *side.notes[:1]))
             problems.append(Problem("nothing_to_compare", fails=True, advice=advice))
     return sorted(problems, key=lambda problem: not problem.fails)
@@ -67,19 +73,31 @@ def _likeness(trouble: SavedResult) -> tuple[str | None, ...]:
 def _lost_precisions(pairs: Sequence[Pair]) -> Iterator[Problem]:
     """A lost INT8 or FP16 makes the build quicker, so only a benchmark could show what it costs."""
     both = [(old, new) for old, new in pairs if old and new]
-    measured = {(new.result.model, new.result.precision) for _, new in both if new.kind == "benchmark"}
+    measured = {_run_of(new) for _, new in both if new.kind == "benchmark"}
     for old, new in both:
-        is_measured = (new.result.model, new.result.precision) in measured
-        if new.kind == "build" and not is_measured and _is_lost(old.result.precision, new.result.precision):
-            advice = f"It was {old.result.precision}, and no benchmark shows that it is as fast as before."
+        if new.kind == "build" and _run_of(new) not in measured and (lost := _lost(old, new)):
+            advice = f"It no longer uses {'+'.join(sorted(lost))}, and no benchmark shows what that costs."
             yield _about(new.result, new.kind, "lost_precision", fails=True, advice=advice)
 
 
-def _is_lost(baseline: str, current: str) -> bool:
-    """Whether a precision is gone, and none as narrow has taken its place."""
-    old, new = set(baseline.split("+")), set(current.split("+"))
-    is_stated = current == "fp32" or all(map(_REDUCED_PRECISION.fullmatch, new))
-    return is_stated and _narrowest(new - old) > _narrowest(old - new)
+def _run_of(group: Group) -> tuple[str, ...]:
+    return group.result.model, group.result.precision, *group.result.input_shapes.values()
+
+
+def _lost(baseline: Group, current: Group) -> set[str]:
+    """The precisions that are gone, unless one as narrow has taken their place."""
+    # A strongly typed build states none, so its layers or its name must tell.
+    for old, new in zip(_precisions(baseline), _precisions(current), strict=True):
+        if old and new:
+            lost = set(filter(_REDUCED_PRECISION.fullmatch, old - new))
+            return lost if _narrowest(new - old) > _narrowest(lost) else set()
+    return set()
+
+
+def _precisions(group: Group) -> tuple[set[str], ...]:
+    stated = set(group.result.precision.split("+")) - {UNKNOWN, "strongly_typed"}
+    in_layers = {layer.precision for layer in group.layers if layer.precision}
+    return in_layers, stated or precisions_in_name(group.result.model)
 
 
 def _narrowest(precisions: set[str]) -> int:

@@ -13,7 +13,7 @@ from trtexporter.records.errors import SetupError
 from trtexporter.records.results import UNKNOWN
 
 # Its keys may be in any order. A JSON log may begin with `version` too, but goes on with none of the others.
-_KEY = "|".join({*Findings.__struct_fields__, "comparison", "passed"} - {"version"})
+_KEY = "|".join({*Findings.__struct_fields__, "comparison", "failed_command", "passed"} - {"version"})
 _BEGINNING = re.compile(rf'\s*\{{\s*(?:"version"\s*:\s*"[^"]*"\s*,\s*)?"(?:{_KEY})"\s*:\s*[\[{{ntf]')
 
 
@@ -56,6 +56,13 @@ class SavedResult(Struct):
             self.model, self.evidence = safe(self.model), self.evidence and safe(self.evidence)
 
 
+class FailedCommand(Struct):
+    """In a report of `run`, where nothing else in it has failed."""
+
+    model: str
+    exit_status: int
+
+
 class Saved(Struct):
     builds: list[SavedResult]
     benchmarks: list[SavedResult] = []
@@ -69,6 +76,7 @@ class Saved(Struct):
     warning_lines: list[WarningLine] | None = None
     fallbacks: dict[str, int] = {}
     notes: list[str] = []
+    failed_command: FailedCommand | None = None
 
 
 def is_saved_scan(beginning: bytes) -> bool:

@@ -33,6 +33,8 @@ class Measurement(Struct):
     """Which scan, and which stream in it."""
     figures: dict[Figure, float]
     layers: list[Layer]
+    size: float = 0
+    """Of its engine's weights, or else of the engine; 0 if the log states neither."""
 
 
 @dataclass
@@ -47,8 +49,13 @@ class Side:
     """Those that fell back. The JSON of 0.1.0 says no more of it."""
     notes: list[str] = field(default_factory=list)
     """Why its logs could show nothing."""
-    is_empty: bool = True
-    """It has no result of any kind."""
+    loads: list[SavedResult] = field(default_factory=list)
+    """The engine loads that succeeded, which measure nothing."""
+
+    @property
+    def results(self) -> list[SavedResult]:
+        failures = (each for each in self.troubles if each.kind != "runtime")
+        return [*(each.result for each in self.measurements), *self.loads, *failures]
 
 
 def read_side(logs: Sequence[FinishedLog], settings: Settings, advance: Callable[[int], None]) -> Side:
@@ -71,7 +78,7 @@ def read_side(logs: Sequence[FinishedLog], settings: Settings, advance: Callable
         if scan.problems:
             raise SetupError(scan.problems[0])
     side = side_of([*scans, as_saved(scan.findings())] if log_names else scans, settings)
-    if side.is_empty and len(log_names) == 1 and log_names[0].endswith(".json"):
+    if not side.results and len(log_names) == 1 and log_names[0].endswith(".json"):
         raise SetupError(f"{log_names[0]} is not the output of `scan --format json`, nor a log with a build")
     return side
 
@@ -89,7 +96,7 @@ def side_of(scans: Iterable[Saved], settings: Settings) -> Side:
             side.has_every_warning_line = False
         side.fallback_tools |= set() if scan.errors else scan.fallbacks.keys()
         side.notes += scan.notes
-        side.is_empty &= not any(_by_kind(scan).values())
+        side.loads += (load for load in scan.engine_loads if load.outcome == "succeeded")
     return side
 
 
@@ -130,11 +137,19 @@ def _by_kind(scan: Saved) -> dict[str, list[SavedResult]]:
 def _troubles(scan: Saved) -> Iterator[SavedResult]:
     for kind, results in _by_kind(scan).items():
         yield from (structs.replace(each, kind=kind) for each in results if each.outcome != "succeeded")
-    yield from scan.errors
+    yield from (structs.replace(error, outcome="failed") for error in scan.errors)
+    if command := scan.failed_command:
+        advice = f"The command exited with status {command.exit_status}, and logged no failure that we know."
+        yield SavedResult("", command.model, kind="command", advice=advice)
 
 
 def _measurements(number: int, scan: Saved) -> Iterator[Measurement]:
     layers = {engine.build_id: engine.layers for engine in scan.engines if engine.build_id}
+    sizes = {
+        b.build_id: b.engine_memory_bytes.get("weights") or b.engine_bytes or 0
+        for b in scan.builds
+        if b.build_id
+    }
     # A baseline that was cut down to its builds still has their throughput.
     benchmarks = scan.benchmarks or [build for build in scan.builds if build.throughput_qps]
     kinds: dict[Kind, list[SavedResult]] = {
@@ -148,7 +163,14 @@ def _measurements(number: int, scan: Saved) -> Iterator[Measurement]:
             own_layers = layers.get(result.build_id or "", [])
             figures = {name: v for name, v in _figures(kind, result, own_layers).items() if v is not None}
             if figures or kind != "benchmark":
-                yield Measurement(kind, result, (number, result.source), figures, own_layers)
+                yield Measurement(
+                    kind,
+                    result,
+                    (number, result.source),
+                    figures,
+                    own_layers,
+                    sizes.get(result.build_id or "", 0),
+                )
 
 
 def _figures(kind: Kind, result: SavedResult, layers: list[Layer]) -> dict[Figure, float | None]:

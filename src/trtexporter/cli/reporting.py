@@ -1,7 +1,7 @@
 """What `scan` and `diff` share: their options, the progress bar, and printing."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -9,6 +9,7 @@ import click
 
 from trtexporter.analysis.measures import DEFAULT_THRESHOLD_PERCENT, MEASURES
 from trtexporter.inputs.finished import FinishedLog
+from trtexporter.records.errors import SetupError
 from trtexporter.reports.document import Section
 from trtexporter.reports.formats import json_pieces, render
 
@@ -48,11 +49,21 @@ def progress(logs: Sequence[FinishedLog], *, wanted: bool = True) -> Iterator[Ca
 
 
 def print_json(document: Mapping[str, object]) -> None:
-    for piece in json_pieces(document):
-        click.echo(piece, nl=False)
+    _print(json_pieces(document))
 
 
 def print_sections(form: str, sections: Sequence[Section], title: str, *, every: bool) -> None:
-    text = render(form, sections, title, every=every)
-    # A file's format says that it is UTF-8, whatever the locale.
-    click.echo(text if form == "table" else text.encode())
+    text = render(form, sections, title, every=every) + "\n"
+    # The other formats are UTF-8 whatever the locale.
+    encoding = sys.stdout.encoding
+    _print([text.encode(encoding, "replace").decode(encoding) if form == "table" else text.encode()])
+
+
+def _print(pieces: Iterable[str | bytes]) -> None:
+    try:
+        for piece in pieces:
+            click.echo(piece, nl=False)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise SetupError(f"cannot write the report: {error.strerror}") from None

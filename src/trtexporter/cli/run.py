@@ -64,12 +64,13 @@ def run(settings: Settings, report: str | None, command: tuple[str, ...]) -> NoR
     child = _start(command, relay)
     name = f"{printable(Path(command[0]).name)}[{child.pid}]"
     default_model = model_in_command([printable(word) for word in command])
-    output = ChildInput(Origin(name, as_labels(settings.label), settings.model, default_model=default_model))
+    origin = Origin(name, as_labels(settings.label), settings.model, default_model=default_model)
+    output = ChildInput(origin)
     copying = threading.Thread(
         target=relay.run, args=[output.offer, output.output_lost], name="relay", daemon=True
     )
     copying.start()
-    watcher = _Watcher(settings, output, report, name)
+    watcher = _Watcher(settings, output, report, origin)
     watcher.start()
 
     exited = child.wait(on_resize=relay.resize)
@@ -78,6 +79,7 @@ def run(settings: Settings, report: str | None, command: tuple[str, ...]) -> NoR
     hurried = _wait_for(copying, child, float("inf"))
     if hurried:
         copying.join(1)
+    watcher.exit_status = exited.status
     output.end(exited.ending)
     if hurried or _wait_for(watcher, child, settings.linger + DAEMON_SECONDS):
         watcher.cut_linger()
@@ -119,12 +121,14 @@ def _wait_for(thread: threading.Thread, child: ChildProcess, seconds: float) -> 
 class _Watcher(threading.Thread):
     """The daemon, with the command as its only input."""
 
-    def __init__(self, settings: Settings, output: ChildInput, report: str | None, source: str) -> None:
+    def __init__(self, settings: Settings, output: ChildInput, report: str | None, origin: Origin) -> None:
         super().__init__(name="daemon", daemon=True)
         self._settings = settings
         self._output = output
         self._report = report
-        self._source = source
+        self._origin = origin
+        self.exit_status = 0
+        """Set before the output ends."""
         self._hurry: Future[None] = Future()
 
     def cut_linger(self) -> None:
@@ -146,7 +150,7 @@ class _Watcher(threading.Thread):
         from trtexporter.cli.report_file import ReportFile
         from trtexporter.daemon import Daemon, run_on_uvloop
 
-        report = ReportFile(self._report, self._source, self._settings) if self._report else None
+        report = ReportFile(self._report, self._origin, self._settings) if self._report else None
 
         async def main() -> None:
             daemon = Daemon(
@@ -159,6 +163,8 @@ class _Watcher(threading.Thread):
                 daemon.stop()
 
             asyncio.wrap_future(self._hurry).add_done_callback(stop_without_linger)
-            await daemon.run(on_settled=report.write if report else None)
+            await daemon.run(
+                on_settled=(lambda last: report.write(last, self.exit_status)) if report else None
+            )
 
         run_on_uvloop(main)

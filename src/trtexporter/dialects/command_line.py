@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 
 from trtexporter.dialects.names import model_name, served_name, triton_model
 
-_SOURCE = re.compile(r"\.(?:onnx|etlt|uff|caffemodel|pb|pt|ts|ep)(?:\?|$)", re.IGNORECASE)
+_SOURCE = re.compile(r"\.(?:onnx|etlt|uff|caffemodel|pb|pt|ep)(?:\?|$)", re.IGNORECASE)
 _ENGINE = re.compile(r"\.(?:plan|engine|trt)$", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"([\w-]+)=(.*)", re.DOTALL)
 _MODEL_FLAG = re.compile(r"--(?:model(?:[-_](?:name|dir|path|id))?|checkpoint[-_]dir)|model")
+_NO_MODEL_FLAG = re.compile("calib|cache|data|inputs|outputs|image")
 _SHELL_SCRIPT_FLAG = re.compile(r"-[a-z]*c")
 
 
 def model_in_command(command: Sequence[str]) -> str | None:
     """By its model file, else its engine file, else a flag such as `--model`. None if it names several."""
-    arguments = list(_flags_and_values(command))
+    arguments = [each for each in _flags_and_values(command) if not _NO_MODEL_FLAG.search(each[0])]
     sources = {model_name(value) for _, value in arguments if _SOURCE.search(value)}
     engines = {triton_model(value) or model_name(value) for _, value in arguments if _ENGINE.search(value)}
     flagged = {served_name(value) for flag, value in arguments if _MODEL_FLAG.fullmatch(flag)}

@@ -30,17 +30,18 @@ _PROBLEMS = {
     "lost_precision": ("lost precision", "lost precisions"),
     "nothing_to_compare": ("side with nothing to compare", "sides with nothing to compare"),
 }
-_MISSING = (
-    "What is missing succeeded in the baseline, and is not in the new logs. --allow-missing passes it. If a "
-    "model was only renamed, --model NAME gives both sides one name."
-)
+_MISSING = "What is missing succeeded in the baseline, and is not in the new logs. --allow-missing passes it."
+_RENAMED = "Each side has one model, under different names. To compare the two, pass --model NAME."
+_LEAST_COMMON_FIRST = ("precision", "device", "added", "removed", "tactic")
+"""Tactics change in every build."""
 
 
 def diff_sections(diff: Diff, *, every: bool) -> Iterator[Section]:
     yield Section(_verdict(diff))
     yield _changes(diff)
     if diff.problems:
-        yield _problems(diff.problems)
+        section = _problems(diff.problems)
+        yield section._replace(paragraphs=[*section.paragraphs, *[_RENAMED] * _may_be_renamed(diff)])
     # The problems say why a model has no figures now.
     troubled = {each.model for each in diff.problems}
     if figures := [
@@ -55,6 +56,14 @@ def diff_sections(diff: Diff, *, every: bool) -> Iterator[Section]:
         yield Section(
             "", paragraphs=[f"The layers of {counted(more, 'more engine')} differ; --all shows them."]
         )
+
+
+def _may_be_renamed(diff: Diff) -> bool:
+    old = {each.model for each in diff.comparison if each.baseline is not None}
+    new = {each.model for each in diff.comparison if each.current is not None}
+    return (
+        len(old) == len(new) == 1 and old != new and any(each.problem == "missing" for each in diff.problems)
+    )
 
 
 def _verdict(diff: Diff) -> str:
@@ -160,10 +169,7 @@ def _layers(engine: EngineChange) -> Iterator[Section]:
     changed = [
         each for each in engine.layers if each.changed or not (has_times or (each.baseline and each.current))
     ]
-    # Tactics change in every build, so the rarer changes come first.
-    changed.sort(
-        key=lambda each: TRAITS.index(each.changed[0]) if each.changed else TRAITS.index("tactic") - 0.5
-    )
+    changed.sort(key=lambda each: _LEAST_COMMON_FIRST.index((*each.changed, _what_changed(each))[0]))
     if changed:
         counts = Counter(word for each in changed for word in each.changed or [_what_changed(each)])
         summary = ", ".join(

@@ -31,7 +31,8 @@ def layer_sections(engines: Sequence[Engine], *, every: bool) -> Iterator[Sectio
 
 def _by_precision(engine: Engine) -> Iterator[Section]:
     layers, total = engine.layers, _run_ms(engine.layers)
-    name = engine.model + (f" ({engine.precision})" if engine.precision != UNKNOWN else "")
+    variant = units.variant(engine.precision, engine.input_shapes)
+    name = engine.model + (f" ({variant})" if variant else "")
     heading = f"{name}: {counted(len(layers), 'layer')}" + (f", {units.milliseconds(total)}" if total else "")
     groups = grouped(layers, lambda layer: (layer.precision or "", layer.device or ""))
     in_order = sorted(groups.items(), key=lambda item: (-_run_ms(item[1]), -len(item[1])))

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 
 from trtexporter.analysis.findings import Benchmark, Build, Findings
 from trtexporter.records.reasons import REASONS
-from trtexporter.records.results import UNKNOWN, EngineLoad, Error, ModelLoad, Result, ServerStart
+from trtexporter.records.results import EngineLoad, Error, ModelLoad, Result, ServerStart
 from trtexporter.reports import units
 from trtexporter.reports.document import Bar, Check, Plot, Row, Section
 from trtexporter.reports.units import counted
@@ -201,11 +201,9 @@ def _check(result: Result) -> Check:
 
 
 def _variant(result: Result) -> str:
-    """What tells apart the builds and benchmarks of one model."""
-    if not isinstance(result, Build | Benchmark):
-        return ""
-    precision = "" if result.precision == UNKNOWN else result.precision
-    return f"{precision} {units.shapes(result.input_shapes)}".strip()
+    return (
+        units.variant(result.precision, result.input_shapes) if isinstance(result, Build | Benchmark) else ""
+    )
 
 
 def _with_shapes(runs: Sequence[_Run], columns: _Columns[_Run]) -> _Columns[_Run]:

@@ -1,6 +1,7 @@
 """Figures in words."""
 
 from trtexporter.analysis.changes import shapes_in_words
+from trtexporter.records.results import UNKNOWN
 
 NOTHING = "-"
 _MAX_SHAPES = 40
@@ -9,7 +10,7 @@ _MAX_SHAPES = 40
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return NOTHING
-    if seconds < 59.95:
+    if not 59.95 <= seconds < 1e15:
         return f"{seconds:.1f} s" if seconds >= 1 or not seconds else f"{seconds:.2g} s"
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes}m {rest:02}s" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
@@ -39,6 +40,11 @@ def shapes(by_input: dict[str, str]) -> str:
     text = shapes_in_words(by_input)
     text = text if len(text) <= _MAX_SHAPES else ",".join(by_input.values())
     return text if len(text) <= _MAX_SHAPES else text[: _MAX_SHAPES - 1] + "…"
+
+
+def variant(precision: str, input_shapes: dict[str, str]) -> str:
+    """What tells apart the engines of one model."""
+    return f"{'' if precision == UNKNOWN else precision} {shapes(input_shapes)}".strip()
 
 
 def share(part: float | None, whole: float) -> str:

@@ -133,6 +133,7 @@ class Tracker(Struct, omit_defaults=True):
     moment: Moment = (0, None)
     runs_in_parallel: bool = False
     marked: dict[str, str] = {}
+    marked_outside_blocks: dict[str, str] = {}
 
 
 class Stream(Struct, omit_defaults=True):

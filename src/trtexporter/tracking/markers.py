@@ -24,7 +24,7 @@ class Markers:
             for build in process.of("build"):
                 if marker.block == "began" or build.state == "suspected":
                     self._counting.signal(process, build, "ended")
-        self._rename(marker.names)
+        self._rename(marker)
         if marker.block == "began":
             # So that an exception or a crash finds a build to fail, even before TensorRT has said a word.
             self._routing.step(Step("build", "hinted"), line)
@@ -38,13 +38,20 @@ class Markers:
                 self._routing.step(Step("build", "failed", cause=heavier(load.cause, cause)), line)
         self._routing.step(Step("build", "failed", cause=cause, opens=False), line)
 
-    def _rename(self, names: dict[str, str]) -> None:
+    def _rename(self, marker: Marker) -> None:
         """What is already at work keeps the name that it has."""
-        marked = self._state.marked = {
-            key: name for key, name in (self._state.marked | names).items() if name
-        }
+        state, names = self._state, marker.names
+        if marker.block:
+            state.marked = state.marked_outside_blocks | _given(names)
+        else:
+            state.marked_outside_blocks = _given(state.marked_outside_blocks | names)
+            state.marked = _given(state.marked | names)
         for attempt in self._runs.all[-1].every():
             if attempt.state == "suspected" or (attempt.state in UNDECIDED and not attempt.model):
-                attempt.marked = marked
+                attempt.marked = state.marked
         if names.get("model"):
-            self._counting.servers.name(Name({"marked": marked["model"]}))
+            self._counting.servers.name(Name({"marked": names["model"]}))
+
+
+def _given(names: dict[str, str]) -> dict[str, str]:
+    return {key: name for key, name in names.items() if name}

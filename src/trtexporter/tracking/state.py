@@ -23,6 +23,8 @@ class TrackerState(Struct):
     """The stream has shown processes that write at once, so a silent one is likely alive."""
     marked: dict[str, str] = {}
     """The names from marker lines. Attempts share it, so it is replaced and never changed."""
+    marked_outside_blocks: dict[str, str] = {}
+    """What `marked` goes back to when a block of `trtexporter.build()` ends."""
 
     def model_of(self, process: Process) -> str | None:
         return self.marked.get("model") or process.model()

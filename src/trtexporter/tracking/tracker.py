@@ -146,6 +146,9 @@ class Tracker:
         if is_servers and self.state.servers:
             self._servers.lifetime(event, line)
         self._process_lifetime(event, line)
+        if is_servers and event.change in ("died", "restarted"):
+            # A program that dies inside a block cannot take its names back.
+            self.state.marked = self.state.marked_outside_blocks
 
     def _process_lifetime(self, event: ev.Lifetime, line: Line) -> None:
         runs, models = self._runs, self._counting.models
