@@ -140,6 +140,11 @@ CASES = {
         loaded("a", ""),
         ["engine_load missing"],
     ),
+    "a profile for a throughput": (
+        loaded("r", info("Throughput: 9 qps")),
+        loaded("r", profile([Layer("a")])),
+        ["benchmark missing"],
+    ),
     "a new model": (trtexec(), trtexec() + trtexec("bert"), []),
     "a missing model": (only_built("") + trtexec("bert"), trtexec("bert"), ["build missing"]),
     "a new failure": (trtexec(), logs.failed(), ["build failed"]),

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from trtexporter.analysis.findings import WarningLine
-from trtexporter.analysis.pairing import Group, Pair, family_of, grouped
+from trtexporter.analysis.groups import Group, grouped
+from trtexporter.analysis.pairing import Pair, family_of
 from trtexporter.analysis.sides import Measurement, Side
 from trtexporter.records.results import UNKNOWN, wording_of
 

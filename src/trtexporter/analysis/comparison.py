@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from trtexporter.analysis.changes import Change, changes_between
+from trtexporter.analysis.groups import Group
 from trtexporter.analysis.layer_changes import LayerChange, layer_changes
 from trtexporter.analysis.measures import MEASURES
-from trtexporter.analysis.pairing import Group, Pair, pair_up
+from trtexporter.analysis.pairing import Pair, pair_up
 from trtexporter.analysis.problems import Problem, problems_of
 from trtexporter.analysis.sides import Side
 

@@ -7,26 +7,18 @@ rounds, the most alike first, so that a model that lost its precision or gained 
 import math
 import re
 import unicodedata
-from bisect import bisect
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cached_property
-from itertools import pairwise, product
-from statistics import median
-from typing import NamedTuple, TypeVar
+from itertools import product
+from typing import NamedTuple
 
-from trtexporter.analysis.engines import Layer
+from trtexporter.analysis.groups import Group, grouped, groups_of
 from trtexporter.analysis.measures import MEASURES
 from trtexporter.analysis.options import TIMING_CACHE_FILE
 from trtexporter.analysis.saved import SavedResult
-from trtexporter.analysis.sides import Figure, Kind, Measurement
+from trtexporter.analysis.sides import Kind, Measurement
 from trtexporter.dialects.names import precision_in
-from trtexporter.dialects.registry import DIALECTS
 from trtexporter.records.results import UNKNOWN
 
-_PARTITIONING_TOOLS = {
-    dialect.producer.name for dialect in DIALECTS if dialect.producer and dialect.partitions
-}
 _PRECISION_IN_NAME = re.compile(r"[-_.](?:b?fp?(?:4|8|16|32)|int[48]|tf32)(?![a-z\d])", re.IGNORECASE)
 
 _Trait = Callable[[SavedResult], Hashable]
@@ -58,33 +50,7 @@ _ROUNDS_FOR_BUILDS = (*_ROUNDS, "model precision", "precision", "")
 """In the end any build of a model compares with any other. A benchmark needs the same shapes."""
 _SETUP_TRAITS = {"shapes", "sizes", "options"}
 
-_REPEATS_DIFFER_IN_SIZE = 1.25
-"""By this factor at most. Beyond it they are different models with one name."""
 _MAX_WEIGHED_PAIRS = 10_000
-
-_Item = TypeVar("_Item")
-_Key = TypeVar("_Key", bound=Hashable)
-
-
-class Group:
-    """Repeats of one thing, each of which may be several subgraphs."""
-
-    def __init__(self, measurements: list[Measurement]) -> None:
-        self.measurements = measurements
-        self.kind, self.result = measurements[-1].kind, measurements[-1].result
-        self.is_partitioned = self.kind == "build" and self.result.tool in _PARTITIONING_TOOLS
-        by_log = grouped(measurements, lambda each: each.log).values()
-        self.repeats = list(by_log) if self.is_partitioned else [[each] for each in measurements]
-
-    @cached_property
-    def figures(self) -> dict[Figure, float]:
-        return _combined([_combined([part.figures for part in parts], sum) for parts in self.repeats], median)
-
-    @property
-    def layers(self) -> list[Layer]:
-        """Of the last repeat that shows any."""
-        each = ([layer for part in parts for layer in part.layers] for parts in reversed(self.repeats))
-        return next(filter(None, each), [])
 
 
 class Pair(NamedTuple):
@@ -108,13 +74,6 @@ def pair_up(baseline: list[Measurement], current: list[Measurement]) -> Iterator
     # The sort is stable, so a model's builds stay before its benchmarks.
     for key in sorted(dict.fromkeys((*old, *new)), key=lambda key: key[0]):
         yield from _pairs_of_model(key[1], old.get(key, []), new.get(key, []))
-
-
-def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
 
 
 def _pairs_of_model(kind: Kind, baseline: list[Measurement], current: list[Measurement]) -> Iterator[Pair]:
@@ -147,17 +106,7 @@ def _know_setups(*sides: list[Measurement]) -> bool:
 
 def _groups(side: list[Measurement], traits: list[_Trait], one_by_one: bool) -> Iterator[Group]:
     for alike in grouped(side, lambda each: tuple(trait(each.result) for trait in traits)).values():
-        group = Group(alike)
-        if one_by_one:
-            yield from map(Group, group.repeats)
-        else:
-            yield from [group] if group.is_partitioned else map(Group, _by_size(alike))
-
-
-def _by_size(alike: list[Measurement]) -> Iterator[list[Measurement]]:
-    sizes = sorted({each.size for each in alike if each.size})
-    bounds = [larger for smaller, larger in pairwise(sizes) if larger > smaller * _REPEATS_DIFFER_IN_SIZE]
-    yield from grouped(alike, lambda each: bisect(bounds, each.size)).values()
+        yield from groups_of(alike, one_by_one=one_by_one)
 
 
 def _by_traits(groups: Iterable[Group], traits: list[_Trait]) -> dict[Hashable, list[Group]]:
@@ -190,14 +139,3 @@ def _closest(old: list[Group], new: list[Group]) -> dict[Group, Group]:
 def _rank(group: Group) -> list[float]:
     size = sum(part.size for part in group.repeats[-1])
     return [size, *(group.figures.get((name, None), 0) for name in MEASURES)]
-
-
-def _combined(
-    figures: list[dict[Figure, float]], statistic: Callable[[list[float]], float]
-) -> dict[Figure, float]:
-    """Of peak memory it is always the highest that counts."""
-    values = grouped((item for each in figures for item in each.items()), lambda item: item[0])
-    return {
-        figure: (max if figure[0] == "peak_gpu_mib" else statistic)([value for _, value in items])
-        for figure, items in values.items()
-    }

@@ -7,7 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trtexporter.analysis.pairing import Group, Pair, family_of, grouped, precisions_in_name
+from trtexporter.analysis.groups import Group, grouped
+from trtexporter.analysis.pairing import Pair, family_of, precisions_in_name
 from trtexporter.analysis.saved import SavedResult
 from trtexporter.analysis.sides import Side
 from trtexporter.records.results import UNKNOWN
@@ -37,7 +38,7 @@ def problems_of(
     # What has failed is missing too, and one row says enough.
     broken = {family_of(problem.model) for problem in problems if problem.fails}
     for old, new in pairs:
-        if old and not new and family_of(old.result.model) not in broken:
+        if old and not _is_matched(old, new) and family_of(old.result.model) not in broken:
             problems.append(_about(old.result, old.kind, "missing", fails=not allow_missing))
     known = {family_of(each.model) for each in (*current.results, *(m.result for m in baseline.measurements))}
     only_loaded = {load.model: load for load in baseline.loads if family_of(load.model) not in known}
@@ -50,6 +51,11 @@ def problems_of(
             advice = " ".join((f"{words} no build, benchmark, load or start.", *side.notes[:1]))
             problems.append(Problem("nothing_to_compare", fails=True, advice=advice))
     return sorted(problems, key=lambda problem: not problem.fails)
+
+
+def _is_matched(old: Group, new: Group | None) -> bool:
+    """A benchmark that now has only a profile says nothing of the throughput that it had."""
+    return new is not None and (new.kind != "benchmark" or not old.figures.keys().isdisjoint(new.figures))
 
 
 def _troubles(baseline: Side, current: Side) -> Iterator[Problem]:
@@ -73,7 +79,7 @@ def _likeness(trouble: SavedResult) -> tuple[str | None, ...]:
 def _lost_precisions(pairs: Sequence[Pair]) -> Iterator[Problem]:
     """A lost INT8 or FP16 makes the build quicker, so only a benchmark could show what it costs."""
     both = [(old, new) for old, new in pairs if old and new]
-    measured = {_run_of(new) for _, new in both if new.kind == "benchmark"}
+    measured = {_run_of(new) for old, new in both if new.kind == "benchmark" and _is_matched(old, new)}
     for old, new in both:
         if new.kind == "build" and _run_of(new) not in measured and (lost := _lost(old, new)):
             advice = f"It no longer uses {'+'.join(sorted(lost))}, and no benchmark shows what that costs."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from trtexporter.analysis.engines import Engine, Layer
-from trtexporter.analysis.pairing import grouped
+from trtexporter.analysis.groups import grouped
 from trtexporter.records.results import UNKNOWN
 from trtexporter.reports import units
 from trtexporter.reports.document import Bar, Plot, Row, Section
