@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.support import logs
-from tests.support.saved import as_bytes, scan, text_of, verdicts
+from tests.support.saved import scan, text_of, verdicts
 from trtexporter.inputs.finished import notebooks
 
 
@@ -20,15 +20,6 @@ def cell(*outputs):
 
 def notebook(*cells, **options):
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}, **options)
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        (tmp_path / "saved").write_bytes(as_bytes(content))
-        return tmp_path / "saved"
-
-    return save
 
 
 CELLS = [cell(printed(logs.passed("größe").rstrip())), cell(), cell(printed(logs.failed("bad")))]

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from tests.support import logs
-from tests.support.saved import as_bytes, go_json, scan, text_of, verdicts, zipped
+from tests.support.saved import go_json, scan, text_of, verdicts, zipped
 
 LINES = (logs.passed("good") + logs.failed("bad")).splitlines()
 
@@ -40,15 +40,6 @@ def without_labels(second, line, writer=0):
 
 
 FORMS = [logcli, jsonl, journal, coloured]
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        (tmp_path / "log").write_bytes(as_bytes(content))
-        return tmp_path / "log"
-
-    return save
 
 
 def assert_both_directions(saved, records):

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from trtexporter.analysis.findings import WarningLine
 from trtexporter.analysis.groups import Group, grouped
+from trtexporter.analysis.options import shapes_in_words
 from trtexporter.analysis.pairing import Pair, family_of
 from trtexporter.analysis.sides import Measurement, Side
 from trtexporter.records.results import UNKNOWN, wording_of
@@ -23,10 +24,6 @@ class Change(Struct, frozen=True):
     """None where an option was not given."""
     models: list[str]
     evidence: str | None = None
-
-
-def shapes_in_words(shapes: dict[str, str]) -> str:
-    return ",".join(f"{name}:{dimensions}" for name, dimensions in shapes.items())
 
 
 def changes_between(pairs: Sequence[Pair], baseline: Side, current: Side) -> list[Change]:

@@ -3,6 +3,7 @@
 import heapq
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -126,14 +127,27 @@ class EngineDraft:
         )
 
 
+def total_run_ms(layers: Iterable[Layer]) -> float:
+    return sum(layer.run_ms or 0 for layer in layers)
+
+
+def by_name(
+    layers: Iterable[Layer], name_of: Callable[[Layer], str] = lambda layer: layer.name
+) -> dict[tuple[str, int], Layer]:
+    """Layers that share a name go by their order."""
+    named, seen = {}, Counter[str]()
+    for layer in layers:
+        name = name_of(layer)
+        seen[name] += 1
+        named[name, seen[name]] = layer
+    return named
+
+
 def _merged(lists: list[list[Layer]]) -> list[Layer]:
-    """By name, the earlier list's word counting first. Layers that share a name go by their order."""
+    """The earlier list's word counts first."""
     merged: dict[tuple[str, int], Layer] = {}
     for layers in lists:
-        seen = Counter[str]()
-        for layer in layers:
-            seen[layer.name] += 1
-            key = layer.name, seen[layer.name]
+        for key, layer in by_name(layers).items():
             known = structs.asdict(merged[key]).items() if key in merged else ()
             merged[key] = structs.replace(layer, **{field: v for field, v in known if v is not None})
     return list(merged.values())

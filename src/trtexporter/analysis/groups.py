@@ -52,8 +52,10 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, 
 def groups_of(alike: list[Measurement], *, one_by_one: bool) -> list[Group]:
     """For measurements that the log describes in the same way."""
     whole = Group(alike)
-    if one_by_one or whole.is_partitioned:
-        return list(map(Group, whole.repeats)) if one_by_one else [whole]
+    if one_by_one:
+        return list(map(Group, whole.repeats))
+    if whole.is_partitioned:
+        return [whole]
     sizes = sorted({each.size for each in alike if each.size})
     bounds = [larger for smaller, larger in pairwise(sizes) if larger > smaller * _REPEATS_DIFFER_IN_SIZE]
     return list(map(Group, grouped(alike, lambda each: bisect(bounds, each.size)).values()))

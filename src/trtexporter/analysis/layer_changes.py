@@ -1,11 +1,10 @@
 """The layers that account for the difference between two engines."""
 
 import re
-from collections import Counter
 
 from msgspec import Struct
 
-from trtexporter.analysis.engines import Layer
+from trtexporter.analysis.engines import Layer, by_name
 
 TRAITS = ("precision", "device", "tactic")
 # TensorRT's compiler numbers its kernels by their place in the engine, which any change before them shifts.
@@ -28,7 +27,7 @@ def layer_changes(baseline: list[Layer], current: list[Layer]) -> list[LayerChan
     """Those that differ in any way, the greatest loss first."""
     if not (baseline and current):
         return []
-    old, new = _by_name(baseline), _by_name(current)
+    old, new = by_name(baseline, _lasting_name), by_name(current, _lasting_name)
     timed = [
         all(any(getattr(layer, field) is not None for layer in side) for side in (baseline, current))
         for field in ("run_ms", "build_seconds")
@@ -45,14 +44,8 @@ def layer_changes(baseline: list[Layer], current: list[Layer]) -> list[LayerChan
     return sorted(changes, key=lambda change: (-(change.run_ms or 0), -(change.build_seconds or 0)))
 
 
-def _by_name(layers: list[Layer]) -> dict[tuple[str, int], Layer]:
-    """Layers that share a name go by their order."""
-    named, seen = {}, Counter[str]()
-    for layer in layers:
-        name = _PLACE_IN_ENGINE.sub("", layer.name)
-        seen[name] += 1
-        named[name, seen[name]] = layer
-    return named
+def _lasting_name(layer: Layer) -> str:
+    return _PLACE_IN_ENGINE.sub("", layer.name)
 
 
 def _gain(before: Layer | None, after: Layer | None, field: str) -> float:
@@ -67,7 +60,7 @@ def _differs(before: Layer | None, after: Layer | None, trait: str) -> bool:
 
 
 def _tactic_number(tactic: str) -> int | str:
-    """TensorRT printed it in signed decimal before 8.4."""
+    """Older versions of TensorRT print it in signed decimal."""
     try:
         return int(tactic, 16 if tactic.startswith("0x") else 10) % 2**64
     except ValueError:

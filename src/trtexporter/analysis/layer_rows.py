@@ -4,6 +4,7 @@ several rows in one line."""
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from trtexporter.analysis.engines import Device, Layer
 
@@ -20,7 +21,7 @@ _PRECISIONS = {"float": "fp32", "half": "fp16", "bfloat16": "bf16"}
 
 
 def verbose_layer(row: str) -> Layer | None:
-    """`Layer(KIND): NAME, Tactic: ID, INPUTS -> OUTPUTS`; before TensorRT 7.1, `Layer: NAME (KIND), …`."""
+    """`Layer(KIND): NAME, Tactic: ID, INPUTS -> OUTPUTS`; in TensorRT 7 also `Layer: NAME (KIND), …`."""
     head, has_tactic, rest = row.partition(TACTIC)
     if not (has_tactic and (found := _VERBOSE_HEAD.fullmatch(head))):
         return None
@@ -32,7 +33,7 @@ def verbose_layer(row: str) -> Layer | None:
 def dumped_layers(text: str) -> Iterator[Layer]:
     """`Name: NAME, LayerType: KIND, Inputs: […], Outputs: […], …`"""
     parts = f" {text}".split(LAYER_TYPE)
-    for before, after in zip(parts, parts[1:], strict=False):  # noqa: RUF007
+    for before, after in pairwise(parts):
         _, has_name, name = before.rpartition(" Name: ")
         kind = after.partition(",")[0].strip()
         output = _DATATYPE.search(after.partition(", Outputs: [")[2].partition(" }")[0])

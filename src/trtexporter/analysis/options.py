@@ -103,6 +103,10 @@ class SetupReader:
         return self._is_in_configuration
 
 
+def shapes_in_words(shapes: dict[str, str]) -> str:
+    return ",".join(f"{name}:{dimensions}" for name, dimensions in shapes.items())
+
+
 def _read_trtexec(literal: str, rest: str, text: str, setup: Setup) -> None:
     if literal == _BANNER:
         _read_flags(flags_in(rest.partition("#")[2]), setup)

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from trtexporter.analysis.collector import Collector, OnLine
 from trtexporter.analysis.findings import Findings
@@ -48,8 +49,10 @@ class Scan:
             self._pipeline.finish(stream.origin.key, self._now)
         self._collector.streams_ended()
 
+    @cached_property
     def report(self) -> Report:
+        """Ask for it, and for the findings, only when every log has been read."""
         return self._pipeline.report(time.time())
 
     def findings(self) -> Findings:
-        return self._collector.findings(self.report(), self._sources)
+        return self._collector.findings(self.report, self._sources)

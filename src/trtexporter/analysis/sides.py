@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from trtexporter.analysis.engines import Layer
+from trtexporter.analysis.engines import Layer, total_run_ms
 from trtexporter.analysis.findings import MAX_WARNING_LINES, WarningLine
 from trtexporter.analysis.saved import Saved, SavedResult, as_saved, is_saved_scan, read_saved
 from trtexporter.analysis.scan import Scan
@@ -60,7 +60,8 @@ class Side:
 
 def read_side(logs: Sequence[FinishedLog], settings: Settings, advance: Callable[[int], None]) -> Side:
     """Raises SetupError for damage, since half a log can hide a regression."""
-    scan, scans, log_names = Scan(settings, layers=True), list[Saved](), list[str]()
+    scan: Scan | None = None
+    scans, log_names = list[Saved](), list[str]()
     for stream in (stream for log in logs for stream in log.streams(time.time(), advance)):
         name = safe(stream.origin.key)
         try:
@@ -71,13 +72,15 @@ def read_side(logs: Sequence[FinishedLog], settings: Settings, advance: Callable
             elif not first and name.endswith(".json"):
                 raise SetupError(f"{name} is empty: did the scan or run that wrote it come to its end?")
             else:
+                # Compiling its search takes longer than reading a side of saved scans.
+                scan = scan or Scan(settings, layers=True)
                 scan.read_stream(stream)
                 log_names.append(name)
         except UnreadableLogError as error:
             raise SetupError(safe(str(error))) from None
-        if scan.problems:
+        if scan and scan.problems:
             raise SetupError(scan.problems[0])
-    side = side_of([*scans, as_saved(scan.findings())] if log_names else scans, settings)
+    side = side_of([*scans, as_saved(scan.findings())] if scan else scans, settings)
     if not side.results and len(log_names) == 1 and log_names[0].endswith(".json"):
         raise SetupError(f"{log_names[0]} is not the output of `scan --format json`, nor a log with a build")
     return side
@@ -189,7 +192,7 @@ def _figures(kind: Kind, result: SavedResult, layers: list[Layer]) -> dict[Figur
             "throughput_qps": result.throughput_qps,
             "median_latency_seconds": latency.get("median"),
             "p99_latency_seconds": latency.get("p99"),
-            "profile_ms": round(sum(layer.run_ms or 0 for layer in layers), 6) or None,
+            "profile_ms": round(total_run_ms(layers), 6) or None,
         }
     else:
         figures = {"start_seconds" if kind == "start" else "load_seconds": result.seconds}

@@ -147,15 +147,17 @@ class _Watcher(threading.Thread):
 
     def _watch(self) -> None:
         # Imported here, so that the command does not wait for it.
-        from trtexporter.cli.report_file import ReportFile
         from trtexporter.daemon import Daemon, run_on_uvloop
 
-        report = ReportFile(self._report, self._origin, self._settings) if self._report else None
+        observer, on_settled = None, None
+        if self._report:
+            from trtexporter.cli.report_file import ReportFile
+
+            report = ReportFile(self._report, self._origin, self._settings)
+            observer, on_settled = report.collector, lambda last: report.write(last, self.exit_status)
 
         async def main() -> None:
-            daemon = Daemon(
-                self._settings, [self._output], tolerant=True, observer=report.collector if report else None
-            )
+            daemon = Daemon(self._settings, [self._output], tolerant=True, observer=observer)
             await daemon.start()
 
             def stop_without_linger(_: object) -> None:
@@ -163,8 +165,6 @@ class _Watcher(threading.Thread):
                 daemon.stop()
 
             asyncio.wrap_future(self._hurry).add_done_callback(stop_without_linger)
-            await daemon.run(
-                on_settled=(lambda last: report.write(last, self.exit_status)) if report else None
-            )
+            await daemon.run(on_settled)
 
         run_on_uvloop(main)

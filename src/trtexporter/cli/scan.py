@@ -97,6 +97,6 @@ def _print(form: str, findings: Findings, diff: Diff | None, *, layers: bool, ev
 def _print_metrics(reading: Scan, findings: Findings) -> None:
     from trtexporter.outputs.exposition import as_text  # prometheus-client is slow to import.
 
-    click.echo(as_text(reading.report().metrics), nl=False)
+    click.echo(as_text(reading.report.metrics), nl=False)
     for note in findings.notes:
         click.echo(note, err=True)

@@ -6,9 +6,10 @@
 import re
 from typing import cast, get_args
 
+from trtexporter.dialects.causes import raised_by
 from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
 from trtexporter.dialects.names import MAX_NAME
-from trtexporter.dialects.process import exception_in_build
+from trtexporter.dialects.process import weighed_in_build
 from trtexporter.records.events import BlockTurn, Marker
 
 _PAIR = r"""(\w{1,32})=(?:"((?:[^"\\]|\\.){0,512})"|'([^']{0,512})'|([^\s"'\\,;]*))"""
@@ -26,7 +27,7 @@ def _marker(found: Match) -> Events | None:
     if "precision" in names:
         names["precision"] = names["precision"].lower()
     exception = found.string[found.end() :].strip()
-    return Marker(names, block, exception_in_build(exception) if block == "raised" else None)
+    return Marker(names, block, weighed_in_build(raised_by(exception)) if block == "raised" else None)
 
 
 DIALECT = Dialect(rules=(Rule("@trtexporter", rf"(?:[ \t]+{_PAIR}){{1,8}}", _marker),))

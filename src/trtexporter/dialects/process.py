@@ -91,9 +91,8 @@ def _c_assertion(found: Match) -> Events:
     return crash(found.string)
 
 
-def exception_in_build(text: str) -> Cause:
+def weighed_in_build(cause: Cause) -> Cause:
     """There, what an exception says is often only an effect of the failure, so it weighs little."""
-    cause = raised_by(text)
     weight = Weight.UNEXPLAINED if cause.weight == Weight.EXCEPTION else min(cause.weight, Weight.AFTERMATH)
     return structs.replace(cause, weight=weight)
 
@@ -103,7 +102,7 @@ def _raised(found: Match) -> Events | None:
     if level not in (None, "error"):
         return None
     cause = raised_by(found.string)
-    in_build = build("raised", cause=exception_in_build(found.string), opens=False)
+    in_build = build("raised", cause=weighed_in_build(cause), opens=False)
     if level and cause.reason in LASTING:
         return in_build, Trouble(cause, request=request_id(found.string))
     return in_build, Step("start", "noted", cause=cause, opens=False)

@@ -40,8 +40,7 @@ def diff_sections(diff: Diff, *, every: bool) -> Iterator[Section]:
     yield Section(_verdict(diff))
     yield _changes(diff)
     if diff.problems:
-        section = _problems(diff.problems)
-        yield section._replace(paragraphs=[*section.paragraphs, *[_RENAMED] * _may_be_renamed(diff)])
+        yield _problems(diff)
     # The problems say why a model has no figures now.
     troubled = {each.model for each in diff.problems}
     if figures := [
@@ -89,26 +88,25 @@ def _change_row(change: Change) -> Row:
     return Row((change.what, change.baseline or absent, change.current or absent, models), change.evidence)
 
 
-def _problems(problems: Sequence[Problem]) -> Section:
+def _problems(diff: Diff) -> Section:
     rows = []
-    for each in problems:
+    for each in diff.problems:
         what, kind = each.problem.replace("_", " "), each.kind.replace("_", " ")
         note = "" if each.fails else "allowed" if each.problem == "missing" else "as in the baseline"
         name = " ".join(filter(None, (*_names(each)[1:], kind, what)))
         check = Check(_names(each)[0] or "logs", name, "failed" if each.fails else "skipped", each.advice)
         rows.append(Row((*_names(each), kind, what, each.reason or "", note), each.evidence, check))
-    failing = [each for each in problems if each.fails]
-    advice = (
-        _MISSING
-        if each.problem == "missing"
-        else f"{each.reason}: {each.advice}"
-        if each.reason
-        else each.advice
-        for each in failing
-        if each.advice or each.problem == "missing"
-    )
+    advice = [_advice(each) for each in diff.problems if each.fails]
+    if _may_be_renamed(diff):
+        advice.append(_RENAMED)
     titles = ("MODEL", "PRECISION", "SHAPES", "KIND", "PROBLEM", "REASON", "NOTE")
     return Section("Problems", titles, rows, list(filter(None, dict.fromkeys(advice))))
+
+
+def _advice(problem: Problem) -> str | None:
+    if problem.problem == "missing":
+        return _MISSING
+    return f"{problem.reason}: {problem.advice}" if problem.reason and problem.advice else problem.advice
 
 
 def _figures(comparisons: Sequence[Comparison]) -> Section:
@@ -169,9 +167,9 @@ def _layers(engine: EngineChange) -> Iterator[Section]:
     changed = [
         each for each in engine.layers if each.changed or not (has_times or (each.baseline and each.current))
     ]
-    changed.sort(key=lambda each: _LEAST_COMMON_FIRST.index((*each.changed, _what_changed(each))[0]))
+    changed.sort(key=lambda each: _LEAST_COMMON_FIRST.index(_kinds_of_change(each)[0]))
     if changed:
-        counts = Counter(word for each in changed for word in each.changed or [_what_changed(each)])
+        counts = Counter(word for each in changed for word in _kinds_of_change(each))
         summary = ", ".join(
             f"{count:,} {'changed ' * (word in TRAITS)}{word}" for word, count in counts.items()
         )
@@ -209,6 +207,10 @@ def _timed(changes: Sequence[LayerChange], field: str, in_words: _InWords, headi
     yield Section(
         f"{heading} {signed(total)}", titles, rows, plot=Plot("Change in each", bars), max_rows=MAX_LAYER_ROWS
     )
+
+
+def _kinds_of_change(change: LayerChange) -> Sequence[str]:
+    return change.changed or [_what_changed(change)]
 
 
 def _what_changed(change: LayerChange, *, with_tactics: bool = False) -> str:

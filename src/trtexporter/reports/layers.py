@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from trtexporter.analysis.engines import Engine, Layer
+from trtexporter.analysis.engines import Engine, Layer, total_run_ms
 from trtexporter.analysis.groups import grouped
 from trtexporter.records.results import UNKNOWN
 from trtexporter.reports import units
@@ -30,16 +30,16 @@ def layer_sections(engines: Sequence[Engine], *, every: bool) -> Iterator[Sectio
 
 
 def _by_precision(engine: Engine) -> Iterator[Section]:
-    layers, total = engine.layers, _run_ms(engine.layers)
+    layers, total = engine.layers, total_run_ms(engine.layers)
     variant = units.variant(engine.precision, engine.input_shapes)
     name = engine.model + (f" ({variant})" if variant else "")
     heading = f"{name}: {counted(len(layers), 'layer')}" + (f", {units.milliseconds(total)}" if total else "")
     groups = grouped(layers, lambda layer: (layer.precision or "", layer.device or ""))
-    in_order = sorted(groups.items(), key=lambda item: (-_run_ms(item[1]), -len(item[1])))
+    in_order = sorted(groups.items(), key=lambda item: (-total_run_ms(item[1]), -len(item[1])))
     in_order = [] if list(groups) == [("", "")] else in_order
     rows, bars = [], []
     for (precision, device), alike in in_order:
-        ms, label = _run_ms(alike), f"{precision} {device}".strip() or UNKNOWN
+        ms, label = total_run_ms(alike), f"{precision} {device}".strip() or UNKNOWN
         time, count = units.milliseconds(ms) if total else "", f"{len(alike):,}"
         rows.append(
             Row((precision or ("" if device else UNKNOWN), device, count, time, units.share(ms, total)))
@@ -53,7 +53,7 @@ def _by_precision(engine: Engine) -> Iterator[Section]:
 def _slowest_to_run(engine: Engine) -> Iterator[Section]:
     if timed := [layer for layer in engine.layers if layer.run_ms]:
         section = _by_run_time("Slowest to run", timed, engine)
-        slowest = sorted(timed, key=lambda layer: -_run_ms([layer]))[:MAX_LAYER_ROWS]
+        slowest = sorted(timed, key=lambda layer: -(layer.run_ms or 0))[:MAX_LAYER_ROWS]
         bars = [Bar(layer.name, layer.run_ms or 0, units.milliseconds(layer.run_ms)) for layer in slowest]
         yield section._replace(plot=Plot("Average time in each", bars))
 
@@ -79,9 +79,11 @@ def _slowest_to_build(engine: Engine) -> Iterator[Section]:
 
 def _reformats(engine: Engine) -> Iterator[Section]:
     if reformats := [layer for layer in engine.layers if layer.is_reformat]:
-        heading, ms = counted(len(reformats), "reformat"), _run_ms(reformats)
+        heading, ms = counted(len(reformats), "reformat"), total_run_ms(reformats)
         if ms:
-            heading += f": {units.milliseconds(ms)}, {units.share(ms, _run_ms(engine.layers))} of the time"
+            heading += (
+                f": {units.milliseconds(ms)}, {units.share(ms, total_run_ms(engine.layers))} of the time"
+            )
         yield _by_run_time(heading, reformats, engine)._replace(max_rows=MAX_LAYER_ROWS // 2)
 
 
@@ -93,7 +95,7 @@ def _off_the_dla(engine: Engine) -> Iterator[Section]:
 
 
 def _by_run_time(heading: str, layers: Sequence[Layer], engine: Engine) -> Section:
-    total = _run_ms(engine.layers)
+    total = total_run_ms(engine.layers)
     rows = [
         Row(
             (
@@ -106,7 +108,3 @@ def _by_run_time(heading: str, layers: Sequence[Layer], engine: Engine) -> Secti
     ]
     titles = (">TIME", ">SHARE", "PRECISION", "DEVICE", "KIND", "LAYER")
     return Section(heading, titles, rows, max_rows=MAX_LAYER_ROWS)
-
-
-def _run_ms(layers: Sequence[Layer]) -> float:
-    return sum(layer.run_ms or 0 for layer in layers)

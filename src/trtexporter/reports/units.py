@@ -1,6 +1,6 @@
 """Figures in words."""
 
-from trtexporter.analysis.changes import shapes_in_words
+from trtexporter.analysis.options import shapes_in_words
 from trtexporter.records.results import UNKNOWN
 
 NOTHING = "-"

@@ -189,10 +189,13 @@ class Routing:
         return "raised" if has_erred or attempt.producer.raises else None
 
     def _hold(self, process: Process, cause: Cause | None, line: Line, runtime_error: bool = False) -> None:
-        if cause:
-            model = self._state.model_of(process)
-            error = RuntimeFault(line.producer.name, model, cause, line.time, line.times)
-            self._unclaimed.hold(cause, line, error if runtime_error else None)
+        if cause and runtime_error:
+            error = RuntimeFault(
+                line.producer.name, self._state.model_of(process), cause, line.time, line.times
+            )
+            self._unclaimed.hold(cause, line, error)
+        elif cause:
+            self._unclaimed.hold(cause, line, None)
 
 
 def _outlives(aborted: Attempt, step: Step, line: Line) -> bool:
