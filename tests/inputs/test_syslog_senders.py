@@ -4,7 +4,8 @@ import asyncio
 
 from tests.support.following import Recorder
 from trtexporter.inputs.syslog import senders as module
-from trtexporter.inputs.syslog.senders import Batcher, Peer, Senders
+from trtexporter.inputs.syslog.batcher import Batcher, Peer
+from trtexporter.inputs.syslog.senders import Senders
 from trtexporter.records.settings import InputSettings
 from trtexporter.records.sources import Block, Origin
 

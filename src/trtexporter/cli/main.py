@@ -15,7 +15,7 @@ class _LazyGroup(click.Group):
     """Imports only the command that runs, so that `scan` does not pay for the server."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return ["serve", "run", "scan", "diff", "demo"]
+        return ["serve", "check", "run", "scan", "diff", "demo"]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

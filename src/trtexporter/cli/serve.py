@@ -17,7 +17,7 @@ def serve(settings: Settings) -> None:
     Each option is also a variable, such as TRTEXPORTER_STATE_DIR, and a key of the config file, such as
     state_dir. Flags beat variables, which beat the file.
     """
-    _check(settings, click.get_current_context().args)
+    refuse_misuse(settings, click.get_current_context().args)
     # Imported late, so that --help and a refusal are quick.
     with lean_imports():
         from trtexporter.daemon import Daemon, run_on_uvloop
@@ -34,7 +34,7 @@ def serve(settings: Settings) -> None:
     run_on_uvloop(main)
 
 
-def _check(settings: Settings, stray: list[str]) -> None:
+def refuse_misuse(settings: Settings, stray: list[str]) -> None:
     if stray:
         raise SetupError(
             f"unexpected argument {stray[0]!r}: name files with --file, and quote a glob so that the shell "

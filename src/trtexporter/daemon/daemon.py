@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import structlog
 import uvloop
+from msgspec.structs import replace
 
 from trtexporter import __version__
 from trtexporter.daemon.publisher import Publisher
@@ -24,7 +25,7 @@ from trtexporter.pipeline.observer import Observer
 from trtexporter.pipeline.pipeline import Pipeline
 from trtexporter.records.report import Report
 from trtexporter.records.settings import Settings
-from trtexporter.state.folder import StateFolder
+from trtexporter.state.folder import StateFolder, check_folder
 from trtexporter.state.snapshot import Snapshot
 from trtexporter.system.descriptors import fill_closed_descriptors
 
@@ -66,6 +67,16 @@ class Daemon:
         self._publisher = Publisher(self._pipeline, self._store, self._inputs, self._folder, since)
         self.outputs = Outputs(settings, self._store, self.report, tolerant=tolerant)
         self.outputs.ready = saved is not None
+
+    @classmethod
+    def check(cls, settings: Settings) -> None:
+        """Raise the SetupError that starting would, without taking a port or the state folder."""
+        if settings.state_dir:
+            check_folder(settings.state_dir)
+        daemon = cls(replace(settings, state_dir=None))
+        for source in daemon._inputs.all:
+            source.check()
+        daemon.outputs.check()
 
     def report(self) -> Report:
         return self._publisher.report()

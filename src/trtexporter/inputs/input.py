@@ -42,7 +42,10 @@ class Input(ABC):
     caught_up = True
     """False until what was there at the start has been read."""
 
-    async def open(self) -> None:  # noqa: B027 (most inputs have nothing to open)
+    def check(self) -> None:  # noqa: B027 (most inputs have nothing to open)
+        """Raise the SetupError that `open` would, as far as that shows without acquiring anything."""
+
+    async def open(self) -> None:  # noqa: B027
         """Acquire what may be refused, such as a port. Raises SetupError."""
 
     @abstractmethod

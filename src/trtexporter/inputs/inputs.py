@@ -20,7 +20,7 @@ from trtexporter.records.settings import InputSettings, Settings
 from trtexporter.records.sources import Origin, as_labels
 from trtexporter.state.snapshot import Snapshot
 from trtexporter.system.descriptors import spare_descriptors
-from trtexporter.system.tls import server_context
+from trtexporter.system.tls import renewing_context
 
 
 class Inputs:
@@ -74,13 +74,20 @@ def _connections_each(each: list[InputSettings], settings: Settings, listeners: 
 
 def _listeners(each: list[InputSettings], settings: Settings, senders: Senders) -> list[Input]:
     addresses = [(sockets.parse(one.syslog), one) for one in each if one.syslog is not None]
+    places = [
+        (address.kind, address.host, address.port) if address.port else address.path
+        for address, _ in addresses
+    ]
+    for (address, _), place in zip(addresses, places, strict=True):
+        if places.count(place) > 1:
+            raise SetupError(f"syslog URL {address.url!r} has the same address as another")
     cert, key, client_ca = settings.syslog_tls_cert, settings.syslog_tls_key, settings.syslog_tls_client_ca
     wants_tls = any(address.scheme == "tls" for address, _ in addresses)
     if wants_tls and not cert:
         raise SetupError("syslog over tls:// needs --syslog-tls-cert and --syslog-tls-key")
     if (cert or key or client_ca) and not wants_tls:
         raise SetupError("the --syslog-tls-* settings are given, but no --syslog URL begins with tls://")
-    tls = server_context(cert, key, client_ca) if cert else None
+    tls = renewing_context(cert, key, client_ca) if cert else None
     connections = _connections_each(each, settings, sum(a.kind == socket.SOCK_STREAM for a, _ in addresses))
     return [
         DatagramListener(address, one, senders)

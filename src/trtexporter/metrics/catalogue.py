@@ -379,6 +379,19 @@ SNAPSHOT_OK = _gauge(
 SNAPSHOT_LAST_SAVE = _gauge(
     "trtexporter_snapshot_last_save_timestamp_seconds", (), "When state was last saved."
 )
+CONFIG_RELOAD_OK = _gauge(
+    "trtexporter_config_reload_ok",
+    (),
+    "0 while the config file is refused and the earlier settings hold; else 1.",
+)
+CONFIG_LAST_RELOAD = _gauge(
+    "trtexporter_config_last_reload_timestamp_seconds", (), "When the settings were last reloaded."
+)
+CONFIG_RESTART_NEEDED = _gauge(
+    "trtexporter_config_restart_needed",
+    ("setting",),
+    "1 for each setting that has changed in the config file, and takes effect only after a restart.",
+)
 PUSHES = _counter(
     "trtexporter_pushes_total",
     ("target", "outcome"),

@@ -14,8 +14,9 @@ from trtexporter import __version__
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.failure_log import log_failure
+from trtexporter.outputs.http import address
 from trtexporter.outputs.http.access import Credentials, evidence_for, tls_of
-from trtexporter.outputs.http.listener import Listener, bind
+from trtexporter.outputs.http.listener import Listener
 from trtexporter.outputs.http.routes import Routes
 from trtexporter.outputs.http.status import Status, status_of
 from trtexporter.outputs.otlp import environment
@@ -70,6 +71,14 @@ class Outputs:
         if self._logs:
             self._logs.add(failure)
 
+    def check(self) -> None:
+        """Raise the SetupError that `start` would, without taking the port or sending anything."""
+        list(self._targets())
+        if self._settings.listen != "off":
+            Credentials(self._settings)
+            tls_of(self._settings)
+            address.check(self._settings.listen)
+
     async def start(self) -> None:
         targets = list(self._targets())
         if self._settings.listen != "off":
@@ -96,7 +105,7 @@ class Outputs:
     def _listen(self) -> Listener:
         routes = Routes(Credentials(self._settings), lambda: self.ready, self._current, self._status)
         tls = tls_of(self._settings)
-        return Listener(bind(self._settings.listen), routes.respond, tls)
+        return Listener(address.bind(self._settings.listen), routes.respond, tls)
 
     def _targets(self) -> Iterator[Target]:
         settings = self._settings

@@ -11,13 +11,23 @@ from trtexporter.records.errors import SetupError
 from trtexporter.state import snapshot
 from trtexporter.state.snapshot import CorruptSnapshotError, NewerSnapshotError, Snapshot
 
+_FILE_NAME = "snapshot.json"
+
 log = structlog.get_logger()
+
+
+def check_folder(path: str) -> None:
+    """Raise the SetupError that opening and loading would, without making, locking or changing anything."""
+    folder = Path(path).expanduser()
+    _require_writable(folder, next(filter(os.path.lexists, (folder, *folder.parents)), folder))
+    with suppress(CorruptSnapshotError):
+        _read(folder / _FILE_NAME)
 
 
 class StateFolder:
     def __init__(self, path: str) -> None:
         folder = Path(path).expanduser()
-        self.file = folder / "snapshot.json"
+        self.file = folder / _FILE_NAME
         self.was_corrupt = False
         try:
             # Unfinished lines and evidence are saved, and logs may be private.
@@ -26,8 +36,7 @@ class StateFolder:
         except OSError as error:
             cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
             raise SetupError(f"cannot use the state folder {folder}: {cause}") from None
-        if not os.access(folder, os.W_OK | os.X_OK):
-            raise SetupError(f"cannot use the state folder {folder}: user {os.getuid()} may not write to it")
+        _require_writable(folder, folder)
         try:
             fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -37,15 +46,7 @@ class StateFolder:
 
     def load(self) -> Snapshot | None:
         try:
-            return snapshot.decode(self.file.read_bytes())
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise SetupError(f"cannot read {self.file}: {error.strerror}") from None
-        except NewerSnapshotError as error:
-            raise SetupError(
-                f"{self.file} was written by a newer trtexporter ({error}); upgrade, or move it away"
-            ) from None
+            return _read(self.file)
         except CorruptSnapshotError as error:
             self.set_aside(str(error))
             return None
@@ -76,3 +77,25 @@ class StateFolder:
 
     def close(self) -> None:
         os.close(self._descriptor)
+
+
+def _require_writable(folder: Path, existing: Path) -> None:
+    """`existing` is the folder itself, or the one in which it would be made."""
+    if not os.path.isdir(existing):  # noqa: PTH112 - Path.is_dir can raise
+        raise SetupError(f"cannot use the state folder {folder}: {existing} is not a folder")
+    if not os.access(existing, os.W_OK | os.X_OK):
+        place = "it" if existing == folder else existing
+        raise SetupError(f"cannot use the state folder {folder}: user {os.getuid()} may not write to {place}")
+
+
+def _read(file: Path) -> Snapshot | None:
+    try:
+        return snapshot.decode(file.read_bytes())
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise SetupError(f"cannot read {file}: {error.strerror}") from None
+    except NewerSnapshotError as error:
+        raise SetupError(
+            f"{file} was written by a newer trtexporter ({error}); upgrade, or move it away"
+        ) from None

@@ -1,14 +1,26 @@
 """The server side of TLS, from PEM files."""
 
 import ssl
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from trtexporter.records.errors import SetupError
+from trtexporter.system.reloading import Reloading
 
 
-def server_context(cert: str, key: str | None, client_ca: str | None = None) -> ssl.SSLContext:
-    """Load a certificate and key. With `client_ca`, clients must hold a certificate from it."""
+def renewing_context(
+    cert: str, key: str | None, client_ca: str | None = None
+) -> Callable[[], ssl.SSLContext]:
+    """Call the result for each connection, and it has the certificate that the files hold by then.
+
+    With `client_ca`, clients must hold a certificate from it.
+    """
+    return Reloading(partial(_load, cert, key, client_ca), *filter(None, (cert, key, client_ca)))
+
+
+def _load(cert: str, key: str | None, client_ca: str | None) -> ssl.SSLContext:
     for path in filter(None, (cert, key, client_ca)):
         try:
             Path(path).open("rb").close()

@@ -12,8 +12,8 @@ import structlog
 from trtexporter.decode import syslog
 from trtexporter.decode.syslog_framing import Framer
 from trtexporter.inputs.input import Sink
+from trtexporter.inputs.syslog.batcher import Batcher, Peer
 from trtexporter.inputs.syslog.listener import Listener
-from trtexporter.inputs.syslog.senders import Batcher, Peer
 
 MAX_HELD_BYTES = 8 << 20
 """Of unfinished messages, TLS records and handshakes, over all of a listener's connections."""
@@ -39,9 +39,11 @@ class Connections:
         self._holding: OrderedDict[Connection, int] = OrderedDict()
         self._held_bytes = 0
 
+    @property
+    def is_full(self) -> bool:
+        return len(self._silent) + len(self._talking) >= self._limit
+
     def add(self, connection: "Connection") -> None:
-        if len(self._silent) + len(self._talking) >= self._limit:
-            self.evict()
         self._silent[connection] = None
 
     def heard(self, connection: "Connection", finished_a_message: bool, held_bytes: int) -> None:
@@ -56,12 +58,11 @@ class Connections:
         if held_bytes:
             self._holding[connection] = held_bytes
         while self._held_bytes > MAX_HELD_BYTES:
-            self.evict(next(iter(self._holding)))
+            self._evict(next(iter(self._holding)))
 
-    def evict(self, connection: "Connection | None" = None) -> None:
-        if connection := connection or next(iter(self._silent or self._talking), None):
-            self._sink.drop("connection_limit")
-            connection.close()
+    def evict_stalest(self) -> None:
+        if connection := next(iter(self._silent or self._talking), None):
+            self._evict(connection)
 
     def remove(self, connection: "Connection") -> None:
         self._silent.pop(connection, None)
@@ -75,6 +76,10 @@ class Connections:
     def close_all(self) -> None:
         for connection in [*self._silent, *self._talking]:
             connection.close()
+
+    def _evict(self, connection: "Connection") -> None:
+        self._sink.drop("connection_limit")
+        connection.close()
 
 
 class Connection:

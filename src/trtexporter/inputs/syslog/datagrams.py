@@ -8,8 +8,8 @@ import structlog
 
 from trtexporter.decode.syslog_framing import MAX_MESSAGE_BYTES
 from trtexporter.inputs.input import Sink
+from trtexporter.inputs.syslog.batcher import Batcher, Peer
 from trtexporter.inputs.syslog.listener import CREDENTIALS_BYTES, Listener
-from trtexporter.inputs.syslog.senders import Batcher, Peer
 
 RECEIVE_BUFFER_BYTES = 4 << 20
 # Enough to keep up when the event loop is slow, and few enough not to block it.

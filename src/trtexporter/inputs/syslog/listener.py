@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 from trtexporter.inputs.input import Input, ReadCounter, Sink
 from trtexporter.inputs.syslog import sockets
-from trtexporter.inputs.syslog.senders import Batcher, Peer, Senders
+from trtexporter.inputs.syslog.batcher import Batcher, Peer
+from trtexporter.inputs.syslog.senders import Senders
 from trtexporter.records.report import InputHealth
 from trtexporter.records.settings import InputSettings
 from trtexporter.records.sources import printable
@@ -24,6 +25,9 @@ class Listener(Input):
         self._settings = settings
         self._senders = senders
         self._host = socket.gethostname()
+
+    def check(self) -> None:
+        sockets.check(self._address)
 
     async def open(self) -> None:
         self._socket = sockets.bind(self._address)

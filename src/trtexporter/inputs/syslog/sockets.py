@@ -4,7 +4,8 @@ import errno
 import os
 import socket
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -18,6 +19,7 @@ _KINDS = {
     "unix": socket.SOCK_DGRAM,
     "unix-stream": socket.SOCK_STREAM,
 }
+_LONGEST_PATH_BYTES = 107
 _FORMS = "use udp://, tcp:// or tls://HOST:PORT, or unix:// or unix-stream:///PATH"
 
 
@@ -41,6 +43,10 @@ def parse(url: str) -> Address:
     if scheme.startswith("unix"):
         if not rest.startswith("/"):
             raise SetupError(f"syslog URL {url!r} needs an absolute path, as in {scheme}:///run/trt.sock")
+        if len(os.fsencode(rest)) > _LONGEST_PATH_BYTES:
+            raise SetupError(
+                f"syslog URL {url!r}: a socket's path may have {_LONGEST_PATH_BYTES} bytes at most"
+            )
         return Address(url, scheme, path=rest)
     try:
         parts = urlsplit(url)
@@ -52,15 +58,23 @@ def parse(url: str) -> Address:
 
 
 def bind(address: Address) -> socket.socket:
-    try:
+    with _refusing(address):
         bound = _bind_path(address) if address.path else _bind_port(address)
         if address.kind == socket.SOCK_STREAM:
             bound.listen(1024)
-    except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise SetupError(f"cannot receive syslog on {address.url}: {cause}") from None
     bound.setblocking(False)
     return bound
+
+
+def check(address: Address) -> None:
+    """Refuse what `bind` would, but leave the port or path itself alone: a running exporter may hold it."""
+    with _refusing(address):
+        if not address.path:
+            _bind_port(address._replace(port=0)).close()
+        elif not os.access(Path(address.path).parent, os.W_OK | os.X_OK):
+            raise OSError(errno.EACCES, "Its folder is missing or not writable")
+        else:
+            _holds_a_socket(address.path)
 
 
 def unbind(bound: socket.socket, address: Address) -> None:
@@ -68,6 +82,15 @@ def unbind(bound: socket.socket, address: Address) -> None:
     if address.path:
         with suppress(OSError):
             Path(address.path).unlink()
+
+
+@contextmanager
+def _refusing(address: Address) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SetupError(f"cannot receive syslog on {address.url}: {cause}") from None
 
 
 def _bind_port(address: Address) -> socket.socket:
@@ -96,11 +119,19 @@ def _bind_path(address: Address) -> socket.socket:
     return bound
 
 
+def _holds_a_socket(path: str) -> bool:
+    """False if nothing is at the path. Raises OSError if something else is."""
+    try:
+        if stat.S_ISSOCK(os.lstat(path).st_mode):
+            return True
+    except FileNotFoundError:
+        return False
+    raise OSError(errno.EEXIST, "Something that is not a socket is there")
+
+
 def _remove_if_stale(address: Address) -> None:
     """Remove a socket file that a killed process left behind."""
-    with suppress(FileNotFoundError), socket.socket(socket.AF_UNIX, address.kind) as probe:
-        if not stat.S_ISSOCK(os.lstat(address.path).st_mode):
-            raise OSError(errno.EEXIST, "Something that is not a socket is there")
+    with socket.socket(socket.AF_UNIX, address.kind) as probe:
         probe.setblocking(False)
-        if probe.connect_ex(address.path) == errno.ECONNREFUSED:
-            Path(address.path).unlink()
+        if _holds_a_socket(address.path) and probe.connect_ex(address.path) == errno.ECONNREFUSED:
+            Path(address.path).unlink(missing_ok=True)

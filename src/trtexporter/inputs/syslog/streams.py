@@ -4,28 +4,30 @@ import asyncio
 import socket
 import ssl
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from trtexporter.inputs.input import Sink
+from trtexporter.inputs.syslog.batcher import Batcher, Peer
 from trtexporter.inputs.syslog.connections import Connection, Connections
 from trtexporter.inputs.syslog.listener import CREDENTIALS_BYTES, Listener
-from trtexporter.inputs.syslog.senders import Batcher, Peer, Senders
+from trtexporter.inputs.syslog.senders import Senders
 from trtexporter.inputs.syslog.sockets import Address
 from trtexporter.records.settings import InputSettings
+from trtexporter.system.accepting import accept_forever
 
 MAX_CONNECTIONS = 2048
 _DRAIN_SECONDS = 3
 
 
 class StreamListener(Listener):
-    """Accepts connections itself, so that each counts against the limit before its TLS handshake."""
-
     def __init__(
         self,
         address: Address,
         settings: InputSettings,
         senders: Senders,
-        tls: ssl.SSLContext | None,
+        tls: Callable[[], ssl.SSLContext] | None,
         max_connections: int,
     ) -> None:
         super().__init__(address, settings, senders)
@@ -34,7 +36,8 @@ class StreamListener(Listener):
 
     async def _receive(self, sink: Sink, batcher: Batcher, stopping: asyncio.Event) -> None:
         connections = Connections(sink, self._max_connections)
-        accepting = asyncio.create_task(self._accept(sink, batcher, connections))
+        admit = partial(self._admit, sink, batcher, connections)
+        accepting = asyncio.create_task(accept_forever(self._socket, connections, admit))
         try:
             await stopping.wait()
             await self._drain()
@@ -57,25 +60,19 @@ class StreamListener(Listener):
             await asyncio.sleep(0.01)
             quiet_turns = quiet_turns + 1 if heard == self.counter.bytes_read else 0
 
-    async def _accept(self, sink: Sink, batcher: Batcher, connections: Connections) -> None:
-        while True:
-            try:
-                accepted, address = await asyncio.get_running_loop().sock_accept(self._socket)
-            except ConnectionError:
-                continue
-            except OSError:
-                # Out of descriptors or memory.
-                connections.evict()
-                await asyncio.sleep(0.01)
-                continue
-            with suppress(OSError):  # It has hung up already.
-                peer = self._peer_of(accepted, address)
-                if self._tls:
-                    accepted = self._tls.wrap_socket(
-                        accepted, server_side=True, do_handshake_on_connect=False
-                    )
-                connections.add(Connection(self, peer, sink, batcher, connections, accepted))
-            await asyncio.sleep(0)
+    def _admit(
+        self,
+        sink: Sink,
+        batcher: Batcher,
+        connections: Connections,
+        accepted: socket.socket,
+        address: tuple[str, int],
+    ) -> None:
+        with suppress(OSError):  # It has hung up already.
+            peer = self._peer_of(accepted, address)
+            if self._tls:
+                accepted = self._tls().wrap_socket(accepted, server_side=True, do_handshake_on_connect=False)
+            connections.add(Connection(self, peer, sink, batcher, connections, accepted))
 
     def _peer_of(self, accepted: socket.socket, address: tuple[str, int]) -> Peer:
         if not self._address.path:

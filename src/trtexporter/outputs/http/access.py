@@ -5,19 +5,17 @@ import hmac
 import re
 import ssl
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
 
-import structlog
 from aiohttp import web
 
 from trtexporter.decode.text import decode_file
 from trtexporter.outputs.http.status import Evidence
 from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import Settings
-from trtexporter.system.tls import server_context
-
-T = TypeVar("T")
+from trtexporter.system.reloading import Reloading
+from trtexporter.system.tls import renewing_context
 
 MAX_SECRET_BYTES = 64 * 1024
 _PASSWORD_HASH = re.compile(r"\$(2[abxy]|apr1|[156y])\$|\{SHA\}")
@@ -25,42 +23,13 @@ _PASSWORD_HASH = re.compile(r"\$(2[abxy]|apr1|[156y])\$|\{SHA\}")
 _LOCAL_ADDRESSES = ("127.0.0.1", "::1", "::ffff:127.0.0.1")
 _FORWARDING_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
-log = structlog.get_logger()
-
-
-class _Reloading(Generic[T]):
-    """Caches `load(*paths)`, and loads again when the files change. A bad update keeps the old value."""
-
-    def __init__(self, load: Callable[..., T], *paths: str) -> None:
-        self._load = load
-        self._paths = paths
-        self._version = self._current_version()
-        self._value = load(*paths)
-
-    def __call__(self) -> T:
-        if (version := self._current_version()) != self._version:
-            self._version = version
-            try:
-                self._value = self._load(*self._paths)
-            except SetupError as error:
-                log.warning("keeping the previous secret", error=str(error))
-        return self._value
-
-    def _current_version(self) -> list[tuple[int, int, int]] | None:
-        try:
-            found = [Path(path) for path in self._paths]
-            # A pipe, as from `<(command)`, can be read only once.
-            return [(s.st_ino, s.st_size, s.st_ctime_ns) for s in map(Path.stat, filter(Path.is_file, found))]
-        except OSError:
-            return None
-
 
 def tls_of(settings: Settings) -> Callable[[], ssl.SSLContext] | None:
     if settings.tls_cert is None:
         if settings.tls_key is not None:
             raise SetupError("--tls-key needs --tls-cert")
         return None
-    return _Reloading(server_context, settings.tls_cert, settings.tls_key or settings.tls_cert)
+    return renewing_context(settings.tls_cert, settings.tls_key)
 
 
 def evidence_for(request: web.BaseRequest, settings: Settings) -> Evidence:
@@ -80,10 +49,10 @@ class Credentials:
 
     def __init__(self, settings: Settings) -> None:
         self._accepted: dict[str, Callable[[], list[bytes]]] = {}
-        if settings.basic_auth_file is not None:
-            self._accepted["Basic"] = _Reloading(_basic_credentials, settings.basic_auth_file)
-        if settings.bearer_token_file is not None:
-            self._accepted["Bearer"] = _Reloading(_bearer_tokens, settings.bearer_token_file)
+        if (path := settings.basic_auth_file) is not None:
+            self._accepted["Basic"] = Reloading(partial(_basic_credentials, path), path)
+        if (path := settings.bearer_token_file) is not None:
+            self._accepted["Bearer"] = Reloading(partial(_bearer_tokens, path), path)
 
     @property
     def challenges(self) -> list[tuple[str, str]]:

@@ -1,8 +1,4 @@
-"""The listening socket, and the limits that keep slow or idle clients from starving the others.
-
-We accept connections ourselves, so that one that never finishes its TLS handshake counts too. A new client
-is never refused: the connection that has been quiet for longest makes room for it.
-"""
+"""The web port's connections, and the limits that keep slow or idle clients from starving the others."""
 
 import asyncio
 import logging
@@ -16,7 +12,7 @@ from typing import cast
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from trtexporter.records.errors import SetupError
+from trtexporter.system.accepting import accept_forever
 
 MAX_CONNECTIONS = 128
 MAX_REQUEST_BYTES = 32 * 2**10
@@ -27,22 +23,6 @@ HANDSHAKE_SECONDS = 10
 _TOO_LARGE = b"HTTP/1.1 431 Request Header Fields Too Large\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
 # More than a request's spaces and line ends take, which are not measured.
 _FRAMING_BYTES = 1024
-
-
-def bind(address: str) -> socket.socket:
-    host, colon, port = address.strip().rpartition(":")
-    if not (colon and port.isdecimal() and int(port) < 2**16) or "/" in host:
-        raise SetupError(f"--listen {address!r} is not HOST:PORT, such as 127.0.0.1:10480 or :10480")
-    host = host.removeprefix("[").removesuffix("]")
-    both = host in ("", "::") and socket.has_dualstack_ipv6()
-    family = socket.AF_INET6 if both or ":" in host else socket.AF_INET
-    try:
-        listening = socket.create_server((host, int(port)), family=family, dualstack_ipv6=both)
-    except (OSError, TypeError) as error:  # TypeError: a host name that IDNA cannot encode
-        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise SetupError(f"cannot listen on {address}: {cause}; choose another with --listen") from None
-    listening.setblocking(False)
-    return listening
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
@@ -91,7 +71,7 @@ class Listener(web.Server):
         self._respond = respond
         self._tls = tls
         self._quietest_first: dict[web.RequestHandler, _Connection] = {}
-        self._accepting = asyncio.create_task(self._accept())
+        self._accepting = asyncio.create_task(accept_forever(listening, self, self._admit))
 
     @property
     def url(self) -> str:
@@ -112,24 +92,23 @@ class Listener(web.Server):
         self._quietest_first.pop(handler, None)
         super().connection_lost(handler, exc)
 
-    async def _accept(self) -> None:
-        while True:
-            try:
-                client, _ = await asyncio.get_running_loop().sock_accept(self._listening)
-            except OSError:  # Out of descriptors, most likely: do not spin.
-                await asyncio.sleep(0.1)
-                continue
-            if len(self._quietest_first) >= MAX_CONNECTIONS:
-                self._evict(next(iter(self._quietest_first)))
-            handler = _Handler(
-                self,
-                loop=asyncio.get_running_loop(),
-                access_log=None,  # type: ignore[arg-type]
-                keepalive_timeout=IDLE_SECONDS,
-                auto_decompress=False,
-            )
-            self._quietest_first[handler] = _Connection(asyncio.create_task(self._open(client, handler)))
-            await asyncio.sleep(0)
+    @property
+    def is_full(self) -> bool:
+        return len(self._quietest_first) >= MAX_CONNECTIONS
+
+    def evict_stalest(self) -> None:
+        if self._quietest_first:
+            self._evict(next(iter(self._quietest_first)))
+
+    def _admit(self, client: socket.socket, _address: object) -> None:
+        handler = _Handler(
+            self,
+            loop=asyncio.get_running_loop(),
+            access_log=None,  # type: ignore[arg-type]
+            keepalive_timeout=IDLE_SECONDS,
+            auto_decompress=False,
+        )
+        self._quietest_first[handler] = _Connection(asyncio.create_task(self._open(client, handler)))
 
     async def _open(self, client: socket.socket, handler: web.RequestHandler) -> None:
         try:
