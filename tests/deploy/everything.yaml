@@ -13,7 +13,26 @@ config:
   max_series: 2000000
 env:
   - {name: TZ, value: UTC}
+extraVolumes:
+  - {name: collector-ca, configMap: {name: collector-ca}}
+extraVolumeMounts:
+  - {name: collector-ca, mountPath: /etc/collector, readOnly: true}
+configCheck:
+  deadlineSeconds: 600
+  nodeSelector: {pool: system}
+  tolerations: [{key: system, operator: Exists}]
+  securityContext: {runAsUser: 1000}
+  podLabels: {team: platform}
+  podAnnotations: {note: "true"}
+web: &web
+  tls: {secretName: web, serverName: exporter.example, caKey: ""}
+  basicAuth: {secretName: login}
+  bearerToken: {secretName: token, key: current}
+sidecar:
+  web: *web
+  resources: {limits: {cpu: 1}}
 daemonset:
+  resources: {limits: {cpu: 2}}
   namespaces: [inference, team-*]
   excludeNamespaces: [team-secret]
   excludeContainers: [istio-proxy]
@@ -34,6 +53,7 @@ daemonset:
   podAnnotations: {note: "true"}
 gateway:
   enabled: true
+  resources: {limits: {cpu: 3}}
   ports: {tcp: 1601, udp: 1514, tls: 443}
   tls: {secretName: syslog-tls, verifyClients: true}
   service:
@@ -59,6 +79,7 @@ podMonitor:
   enabled: true
   labels: {release: stack}
   interval: 1m
+  metricRelabelings: [{action: labeldrop, regex: gpu_uuid}]
 prometheusRule:
   enabled: true
   labels: {release: stack}

@@ -56,8 +56,25 @@ def test_a_placement_replaces_the_default_one_instead_of_narrowing_it(placement,
     assert pod_of({"daemonset": placement})["spec"]["nodeSelector"] == selector
 
 
-def test_a_changed_setting_replaces_the_pods():
-    assert pod_of({})["metadata"] != pod_of({"config": {"evidence": False}})["metadata"]
+def test_a_mode_changes_only_its_own_resources(example_chart):
+    values = {
+        "resources": {"limits": {"memory": "200Mi"}},
+        "daemonset": {"resources": {"requests": {"cpu": "1"}}},
+        "gateway": {"enabled": True, "resources": {"limits": {"memory": "1Gi"}}},
+    }
+    sidecar = {"resources": values["resources"], "sidecar": {"resources": {"requests": {"memory": "32Mi"}}}}
+    job = only(render({"trtexporter": sidecar}, chart=example_chart), "Job")["spec"]["template"]
+    containers = [pod_of(values, kind)["spec"]["containers"][0] for kind in ("DaemonSet", "Deployment")]
+    assert [each["resources"] for each in containers + job["spec"]["initContainers"]] == [
+        {"requests": {"cpu": "1", "memory": "64Mi"}, "limits": {"memory": "200Mi"}},
+        {"requests": {"cpu": "10m", "memory": "64Mi"}, "limits": {"memory": "1Gi"}},
+        {"requests": {"cpu": "10m", "memory": "32Mi"}, "limits": {"memory": "200Mi"}},
+    ]
+
+
+def test_no_file_that_can_change_is_mounted_by_subpath():
+    values = {"web": {"tls": {"secretName": "a"}}, "gateway": {"enabled": True, "tls": {"secretName": "b"}}}
+    assert "subPath" not in str(of_kind(render(values), "DaemonSet", "Deployment"))
 
 
 def test_two_releases_on_a_node_keep_their_state_apart():
@@ -92,6 +109,8 @@ def test_the_network_policy_opens_the_pods_ports_and_egress_only_for_otlp(endpoi
         ({"config": {"listen": ":1"}}, "listen"),
         ({"config": {"label": {"team-name": "ml"}}}, "team-name"),
         ({"config": {"label": {"reason": "mine"}}}, "reason"),
+        ({"config": {"label": {"release": 1.10}}}, "label/release"),
+        ({"daemonset": {"podLogs": "logs"}}, "podLogs"),
         ({"otlp": {"endpoint": "collector:4318"}}, "endpoint"),
         ({"gateway": {"enabled": True, "ports": {"tcp": 0, "udp": 0}}}, "no open port"),
         ({"gateway": {"enabled": True, "tls": {"verifyClients": True}}}, "needs gateway.tls.secretName"),

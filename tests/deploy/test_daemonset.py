@@ -3,25 +3,15 @@
 import pytest
 
 from tests.support import logs
-from tests.support.helm import only, render
+from tests.support.helm import only, render, secret
 from tests.support.otlp import attributes, receiver
-from tests.support.pods import LocalPod
+from tests.support.pods import LocalPod, write_pod_log
 from tests.support.processes import eventually
 
 
 def node(folder, values=None, *secrets):
     objects = render(values)
     return LocalPod(folder, only(objects, "DaemonSet"), [*objects, *secrets])
-
-
-def write_pod_log(pod, text, namespace="inference", container="trtexec"):
-    """As the kubelet and containerd would."""
-    folder = (
-        pod.volume("logs-0") / f"{namespace}_build-x7k2p_0b7f3c1e-aaaa-4bbb-8ccc-0123456789ab" / container
-    )
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "0.log").open("a") as log:
-        log.writelines(f"2026-03-14T09:00:00.000000000Z stdout F {line}\n" for line in text.splitlines())
 
 
 @pytest.mark.parametrize(
@@ -47,6 +37,49 @@ def test_it_reads_the_chosen_namespaces_and_never_a_sidecars_echo(tmp_path, filt
         (n, "build", "trtexec") for n in read
     }
     assert scrape.total("trtexporter_input_files", state="matched") == len(read)
+
+
+@pytest.mark.parametrize(
+    ("folder", "in_pod"),
+    [
+        ("/mnt/my logs/pods/", "/mnt/my logs/pods"),  # Saved offsets name this path.
+        ("/data/kubelet-logs/", "/host/pods"),
+        ('/mnt/{a,b}/[x/"$(y)*?/pods', "/host/pods"),
+        ("/var/lib/trtexporter", "/host/pods"),
+        ("/etc/trtexporter/config/pods", "/host/pods"),
+        ("/usr", "/host/pods"),
+    ],
+)
+def test_any_log_folder_of_the_kubelet_gives_pod_labels(tmp_path, folder, in_pod):
+    pod = node(tmp_path, {"daemonset": {"podLogs": folder}})
+    (volume,) = (each for each in pod.spec["volumes"] if each["name"] == "logs-0")
+    assert volume["hostPath"]["path"] == folder.rstrip("/")
+    assert {"name": "logs-0", "mountPath": in_pod, "readOnly": True} in pod.spec["containers"][0][
+        "volumeMounts"
+    ]
+    for namespace in ("kube-system", "inference"):
+        write_pod_log(pod, logs.failed(), namespace)
+    with pod.start():
+        scrape = pod.scrape_when("build_failures_total", 1)
+    (failure,) = scrape.select("build_failures_total")
+    assert (
+        failure.labels.items()
+        >= {"namespace": "inference", "workload": "build", "container": "trtexec"}.items()
+    )
+    assert scrape.select("trt_last_build_timestamp_seconds", pod="build-x7k2p")
+
+
+def test_an_extra_volume_reaches_the_daemon(tmp_path):
+    values = {
+        "extraVolumes": [{"name": "builds", "hostPath": {"path": "/srv/builds"}}],
+        "extraVolumeMounts": [{"name": "builds", "mountPath": "/builds", "readOnly": True}],
+        "env": [{"name": "TRTEXPORTER_FILE", "value": "/builds/*.log"}],
+    }
+    pod = node(tmp_path, values)
+    assert values["extraVolumes"][0] in pod.spec["volumes"]
+    (pod.volume("builds") / "nightly.log").write_text(logs.failed("bert"))
+    with pod.start():
+        assert pod.scrape_when("build_failures_total", 1).select("build_failures_total", model="bert")
 
 
 def test_a_replaced_pod_finishes_the_open_build_and_keeps_its_counts(tmp_path):
@@ -76,7 +109,6 @@ def test_settings_reach_the_daemon_through_yaml_unchanged(tmp_path):
 
 @pytest.mark.parametrize("traces", [False, True])
 def test_it_pushes_to_the_nodes_collector_under_the_nodes_name(tmp_path, traces):
-    secret = {"kind": "Secret", "metadata": {"name": "otlp"}, "stringData": {"headers": "x-tenant=ml"}}
     with receiver() as collector:
         endpoint = f"http://$(NODE_IP):{collector.server_port}"
         otlp = {
@@ -86,7 +118,7 @@ def test_it_pushes_to_the_nodes_collector_under_the_nodes_name(tmp_path, traces)
             "logs": traces,
             "headersSecret": {"name": "otlp"},
         }
-        pod = node(tmp_path, {"otlp": otlp}, secret)
+        pod = node(tmp_path, {"otlp": otlp}, secret("otlp", {"headers": "x-tenant=ml"}))
         with pod.start():
             eventually(lambda: collector.pushes)
             write_pod_log(pod, logs.failed())

@@ -18,6 +18,7 @@ from tests.support.helm import (
     parse,
     render,
     scrape_job,
+    selects,
 )
 from tests.support.processes import eventually, free_port
 from tests.support.prometheus import prometheus
@@ -41,11 +42,6 @@ def refused_fields(objects):
     return subprocess.check_output([python, "-c", VALIDATE], input=json.dumps(objects), text=True).split()
 
 
-def selects(selector, labels):
-    wanted = [expression["key"] for expression in selector.get("matchExpressions", ())]
-    return selector.get("matchLabels", {}).items() <= labels.items() and all(key in labels for key in wanted)
-
-
 def test_the_operators_schemas_accept_them():
     labelled = {"labels": {"release": "stack"}}
     objects = of_kind(
@@ -54,6 +50,17 @@ def test_the_operators_schemas_accept_them():
     assert [found["metadata"]["labels"]["release"] for found in objects] == 4 * ["stack"]
     misspelt = json.loads(json.dumps(of_kind(objects, "PodMonitor")[0]).replace("honorL", "honourL"))
     assert refused_fields([*objects, misspelt]) == ["honourLabels"]
+
+
+@pytest.mark.parametrize("credential", ["basicAuth", "bearerToken"])
+def test_the_operators_schemas_accept_protected_scrapes_and_relabelings(credential):
+    web = {"tls": {"secretName": "web"}, credential: {"secretName": "login"}}
+    drop = {"action": "drop", "sourceLabels": ["__name__"], "regex": "process_.*"}
+    values = {"web": web, "sidecar": {"web": web}, "podMonitor": {"metricRelabelings": [drop]}}
+    monitors = of_kind(render(BOTH_MODES | values), "PodMonitor")
+    endpoints = [monitor["spec"]["podMetricsEndpoints"][0] for monitor in monitors]
+    assert [(each["scheme"], each["metricRelabelings"][-1]) for each in endpoints] == 3 * [("https", drop)]
+    assert refused_fields(monitors) == []
 
 
 def test_without_the_operator_pods_ask_to_be_scraped_by_annotation():

@@ -44,9 +44,25 @@ def template(chart, values=None, *options, release="trtexporter"):
 
 
 def render(values=None, *, chart=CHART, operator=True, release="trtexporter"):
-    """The chart's objects, for a cluster with or without the Prometheus Operator."""
+    """The chart's objects, less its hooks, for a cluster with or without the Prometheus Operator."""
     known = [f"--api-versions=monitoring.coreos.com/v1/{kind}" for kind in OPERATOR_KINDS if operator]
-    return parse(template(chart, values, *known, release=release))
+    return parse(template(chart, values, "--no-hooks", *known, release=release))
+
+
+def hooks(values=None):
+    return [
+        found
+        for found in parse(template(CHART, values))
+        if "helm.sh/hook" in found["metadata"].get("annotations", {})
+    ]
+
+
+def platform(name):
+    return yaml.safe_load((EXAMPLES / "values" / f"{name}.yaml").read_text())
+
+
+def secret(name, data):
+    return {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": data}
 
 
 def parse(text):
@@ -62,18 +78,50 @@ def only(objects, kind):
     return found
 
 
-def scrape_job(monitor, address, discovered):
-    """What the operator would make of a PodMonitor, for one pod with these labels."""
+def selects(selector, labels):
+    wanted = [expression["key"] for expression in selector.get("matchExpressions", ())]
+    return selector.get("matchLabels", {}).items() <= labels.items() and all(key in labels for key in wanted)
+
+
+def scrape_job(monitor, address, discovered, secrets=(), folder=None):
+    """What the operator would make of a PodMonitor, for one pod with these labels.
+
+    It reads `secrets`, and writes a CA into `folder`.
+    """
     (endpoint,) = monitor["spec"]["podMetricsEndpoints"]
     spelling = {"targetLabel": "target_label", "sourceLabels": "source_labels"}
-    return {
+
+    def steps(key):
+        return [{spelling.get(k, k): value for k, value in step.items()} for step in endpoint.get(key, ())]
+
+    def read(selector):
+        (found,) = (each for each in secrets if each["metadata"]["name"] == selector["name"])
+        return found["stringData"][selector["key"]]
+
+    job = {
         "job_name": f"monitor-{monitor['metadata']['name']}",
         "honor_labels": endpoint["honorLabels"],
+        "scheme": endpoint.get("scheme", "http"),
         "static_configs": [{"targets": [address], "labels": discovered}],
-        "relabel_configs": [
-            {spelling.get(key, key): value for key, value in step.items()} for step in endpoint["relabelings"]
-        ],
+        "relabel_configs": steps("relabelings"),
+        "metric_relabel_configs": steps("metricRelabelings"),
     }
+    if tls := endpoint.get("tlsConfig"):
+        job["tls_config"] = {"server_name": tls["serverName"]}
+        if "ca" in tls:
+            ca = folder / f"{tls['ca']['secret']['name']}-ca.pem"
+            ca.write_text(read(tls["ca"]["secret"]))
+            job["tls_config"]["ca_file"] = str(ca)
+    if "basicAuth" in endpoint:
+        job["basic_auth"] = {key: read(selector) for key, selector in endpoint["basicAuth"].items()}
+    if "authorization" in endpoint:
+        job["authorization"] = {"credentials": read(endpoint["authorization"]["credentials"])}
+    return job
+
+
+def monitor_of(objects, component):
+    (found,) = (m for m in of_kind(objects, "PodMonitor") if m["metadata"]["name"].endswith(component))
+    return found
 
 
 def example_chart(folder):

@@ -23,6 +23,7 @@ class Kubelet(ThreadingHTTPServer):
         status = {
             "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],
             "daemonEndpoints": {"kubeletEndpoint": {"Port": self.server_port}},
+            "capacity": {"cpu": "64", "memory": "64Gi", "pods": "110"},
         }
         self._cluster.create(
             [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": self._node}, "status": status}]

@@ -13,15 +13,16 @@ from tests.support.processes import eventually, free_port, running
 class Cluster:
     def __init__(self, kubeconfig):
         self.kubeconfig = kubeconfig
+        self.runs_jobs = False
 
     def kubectl(self, *arguments, stdin=""):
         cache = f"--cache-dir={self.kubeconfig.parent}/cache"
         return call("kubectl", cache, *arguments, stdin=stdin, kubeconfig=self.kubeconfig)
 
     def helm(self, *arguments, values=None):
-        return call(
-            "helm", *arguments, "--values=-", stdin=json.dumps(values or {}), kubeconfig=self.kubeconfig
-        )
+        """Install or upgrade. Hooks are skipped unless something runs them: see `jobs.py`."""
+        options = ["--values=-", f"--no-hooks={not self.runs_jobs}"]
+        return call("helm", *arguments, *options, stdin=json.dumps(values or {}), kubeconfig=self.kubeconfig)
 
     def create(self, objects, *options):
         listing = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})

@@ -13,7 +13,7 @@ image:
 
 fullnameOverride: ""
 
-# Of the exporter's container, in every mode. docs/performance.md has the figures behind them.
+# Of the exporter's container. Each mode's `resources` are merged over them. See docs/performance.md.
 resources:
   requests:
     cpu: 10m
@@ -23,10 +23,46 @@ resources:
 
 # The exporter's settings, spelt as in its config file: model, label, messages, max_series,
 # evidence, public_evidence, evidence_in_metrics, from_end and log_level. The chart sets the others.
+# Running pods reload model, label, messages and log_level. A change to the rest replaces them.
 config: {}
 
 # More variables for the exporter's container.
 env: []
+
+# More volumes, and where the exporter's container mounts them, in every mode.
+extraVolumes: []
+extraVolumeMounts: []
+
+# Before an install or upgrade, a Job runs `trtexporter check` for the DaemonSet, and one for the gateway.
+configCheck:
+  enabled: true
+  # To be scheduled, pull the image and run. Keep it under helm's --timeout.
+  deadlineSeconds: 240
+  # Empty means any Linux node, with the mode's own preferred.
+  nodeSelector: {}
+  # Empty means those of the mode that have a key.
+  tolerations: []
+  # It runs as the image's user, who must not be root.
+  securityContext: {}
+  podLabels: {}
+  podAnnotations: {}
+
+# Protects the web port of the DaemonSet and the gateway, with Secrets in the release's namespace.
+web:
+  tls:
+    # A kubernetes.io/tls Secret.
+    secretName: ""
+    # The name that Prometheus expects in the certificate.
+    serverName: trtexporter
+    # The Secret's key for the CA that Prometheus trusts. Empty trusts the public ones.
+    caKey: ca.crt
+  basicAuth:
+    # Its key `users` has USER:PASSWORD lines. Prometheus sends its keys `username` and `password`.
+    secretName: ""
+  bearerToken:
+    # With both kinds of credential, either will do, and Prometheus sends the token.
+    secretName: ""
+    key: token
 
 # One pod on each GPU node reads every container's log. No workload changes.
 daemonset:
@@ -36,11 +72,13 @@ daemonset:
   excludeNamespaces: [kube-system]
   # Containers named trtexporter are always skipped: a sidecar has counted what it echoes.
   excludeContainers: []
+  # The kubelet's podLogsDir.
   podLogs: /var/log/pods
   # Mounted read-only, for logs that link elsewhere. Docker Engine needs /var/lib/docker/containers.
   extraHostPaths: []
   # Offsets and counters outlive the pod under this folder. Empty keeps them in an emptyDir.
   stateHostPath: /var/lib/trtexporter
+  resources: {}
   # Pod logs belong to root. It gets no capability.
   securityContext:
     runAsUser: 0
@@ -64,7 +102,7 @@ gateway:
     udp: 514
     tls: 6514
   tls:
-    # A kubernetes.io/tls Secret. Without one, the TLS port stays closed.
+    # A kubernetes.io/tls Secret. Without one, the TLS port stays closed. A renewal needs no restart.
     secretName: ""
     # Accept only senders signed by the Secret's ca.crt.
     verifyClients: false
@@ -77,6 +115,8 @@ gateway:
     enabled: false
     storageClassName: ""
     size: 1Gi
+  resources: {}
+  # null removes an id, here and in every other security context.
   securityContext:
     runAsNonRoot: true
     runAsUser: 65532
@@ -96,6 +136,10 @@ sidecar:
   lingerSeconds: 65
   # Once the shared log takes this much disk, it frees what it has read.
   truncateAtMiB: 64
+  # As `web`, and credentials need TLS. Set it in the workload's chart, for the container, and in the
+  # cluster's release, for the PodMonitor. Each reads the Secrets in its own namespace.
+  web: {}
+  resources: {}
   securityContext:
     runAsNonRoot: true
     runAsUser: 65532
@@ -125,6 +169,8 @@ podMonitor:
   interval: 30s
   # Also scrape pods, in any namespace, that have the label trtexporter/workload.
   sidecars: true
+  # For every PodMonitor, after the chart's own.
+  metricRelabelings: []
 
 prometheusRule:
   enabled: auto

@@ -25,6 +25,12 @@
   {{- $here := print "--namespace " .root.Release.Namespace }}
   {{- $_ := set $annotations "description" (replace "--all-namespaces" $here $annotations.description) }}
 {{- end }}
+{{- $schemes := list (include "trtexporter.scheme" .root.Values.sidecar.web) (include "trtexporter.scheme" .root.Values.web) }}
+{{- if has "https" $schemes }}
+  {{- /* The link behind `kubectl port-forward`. The description's own template sets $isSidecar. */}}
+  {{- $link := printf " 10480`, then open {{ if $isSidecar }}%s{{ else }}%s{{ end }}:" (first $schemes) (last $schemes) }}
+  {{- $_ := set $annotations "description" (replace " 10480`, then open http:" $link $annotations.description) }}
+{{- end }}
 {{- with $values.runbookUrl }}
   {{- $_ := set (unset $annotations "runbook") "runbook_url" (print . "#" (lower $rule.alert)) }}
 {{- end }}

@@ -1,6 +1,7 @@
 {{/*
 What the exporter's container has in every mode. Takes `root`, `mode` (that mode's values), `instance`
-(its name in OTLP) and optionally `fields` (more variables, each with its field of the pod).
+(its name in OTLP), and optionally `fields` (more variables, each with its field of the pod) and `env`
+(in place of the value `env`).
 */}}
 {{- define "trtexporter.container" -}}
 {{- $image := .root.Values.image -}}
@@ -16,7 +17,7 @@ image: {{ print $image.repository $version | quote }}
 imagePullPolicy: {{ $image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 resources:
-  {{- toYaml .root.Values.resources | nindent 2 }}
+  {{- mergeOverwrite (.root.Values.resources | default dict | deepCopy) (.mode.resources | default dict) | toYaml | nindent 2 }}
 securityContext:
   {{- mergeOverwrite $locked (.mode.securityContext | default dict) | toYaml | nindent 2 }}
 env:
@@ -28,7 +29,7 @@ env:
   {{- if .root.Values.otlp.endpoint }}
   {{- include "trtexporter.otlpEnv" . | nindent 2 }}
   {{- end }}
-  {{- with .root.Values.env }}
+  {{- with hasKey . "env" | ternary .env .root.Values.env }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
 {{- end }}

@@ -11,10 +11,18 @@ Unless said otherwise, each takes this chart's scope: `.Subcharts.trtexporter`.
 {{- range $name, $_ := pick (.Values.config.label | default dict) "namespace" "workload" "pod" "container" }}
 {{- fail (printf "config.label.%s: the sidecar sets this label itself" $name) }}
 {{- end }}
+{{- $secrets := include "trtexporter.webSecrets" .Values.sidecar.web | fromYaml }}
+{{- if and (include "trtexporter.webSecrets" .Values.web) (not $secrets) }}
+{{- fail "web would leave the sidecar open: set sidecar.web too" }}
+{{- end }}
 {{- $fields := dict "POD_NAMESPACE" "metadata.namespace" "WORKLOAD" "metadata.labels['trtexporter/workload']" -}}
 - {{ include "trtexporter.container" (dict "root" . "mode" .Values.sidecar "instance" "$(POD_NAME)" "fields" $fields) | indent 2 | trim }}
   # A native sidecar, so a Job can complete. No probes: a failing one would make the pod unready.
   restartPolicy: Always
+  {{- if $secrets }}
+  command:
+    {{- include "trtexporter.sidecar.protectedEntrypoint" $secrets | nindent 4 }}
+  {{- end }}
   args:
     - serve
     - --file=/var/log/trtexporter/{container}.log
@@ -42,12 +50,33 @@ Unless said otherwise, each takes this chart's scope: `.Subcharts.trtexporter`.
   volumeMounts:
     {{- include "trtexporter.sidecar.volumeMounts" . | nindent 4 }}
     - {name: trtexporter-state, mountPath: /var/lib/trtexporter}
+    {{- with include "trtexporter.addedMounts" (dict "root" . "secrets" $secrets) }}{{ trim . | nindent 4 }}{{ end }}
+{{- end }}
+
+{{/*
+The image's entrypoint, with TLS and credentials. Takes `secrets`. A sidecar that exited over a missing Secret
+would hold up its pod, so it goes on with the port closed, which Prometheus reports as down.
+*/}}
+{{- define "trtexporter.sidecar.protectedEntrypoint" -}}
+- tini
+- -s
+- --
+- sh
+- -c
+- |
+  protection='{{ range $setting, $path := include "trtexporter.secretSettings" . | fromYaml }} --{{ replace "_" "-" $setting }}={{ $path }}{{ end }}'
+  trtexporter check --stdin $protection >/dev/null && exec trtexporter "$@" $protection
+  echo 'trtexporter: the web port stays closed until this container starts again' >&2
+  exec trtexporter "$@" --listen=off
+- sh
 {{- end }}
 
 {{/* Entries of the pod's `volumes`. No sizeLimit: passing one would evict the workload. */}}
 {{- define "trtexporter.sidecar.volumes" -}}
 - {name: trtexporter-logs, emptyDir: {}}
 - {name: trtexporter-state, emptyDir: {}}
+{{- $secrets := include "trtexporter.webSecrets" .Values.sidecar.web | fromYaml }}
+{{- include "trtexporter.addedVolumes" (dict "root" . "secrets" $secrets "optional" true) }}
 {{- end }}
 
 {{/* Entries of the workload's `volumeMounts`. */}}

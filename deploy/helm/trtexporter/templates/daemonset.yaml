@@ -1,8 +1,17 @@
 {{- if .Values.daemonset.enabled }}
 {{- $mode := .Values.daemonset }}
 
-{{- /* The kubelet writes NAMESPACE_POD_UID/CONTAINER/RUN.log. */}}
+{{- /* The folder keeps its path in the pod, unless that would read as a glob or could hide something there. */}}
 {{- $logs := clean $mode.podLogs }}
+{{- if or (not (regexMatch `^/[^*?[{:]+/pods$` $logs)) (regexMatch `^/(etc/trtexporter|var/lib/trtexporter|proc|sys|dev)/` $logs) }}
+{{- $logs = "/host/pods" }}
+{{- end }}
+{{- $hostPaths := list (dict "host" (clean $mode.podLogs) "pod" $logs) }}
+{{- range $mode.extraHostPaths }}
+{{- $hostPaths = append $hostPaths (dict "host" (clean .) "pod" (clean .)) | uniq }}
+{{- end }}
+
+{{- /* The kubelet writes NAMESPACE_POD_UID/CONTAINER/RUN.log. */}}
 {{- $file := list }}
 {{- range $mode.namespaces | default (list "*") }}
 {{- $file = append $file (printf "%s/%s_*/*/*.log" $logs .) }}
@@ -17,8 +26,12 @@
 {{- $exclude = append $exclude (printf "%s/*/%s/*.log" $logs .) }}
 {{- end }}
 
-{{- $hostPaths := prepend ($mode.extraHostPaths | default list) $logs | uniq }}
-{{- $pod := dict "root" . "mode" $mode "component" "node" "instance" "$(NODE_NAME)" "settings" (dict "file" $file "exclude" $exclude) }}
+{{- $pod := dict
+  "root" . "mode" $mode "component" "node" "instance" "$(NODE_NAME)"
+  "nodeSelector" (include "trtexporter.nodeSelector" . | fromYaml)
+  "secrets" (include "trtexporter.webSecrets" .Values.web | fromYaml)
+  "settings" (dict "file" $file "exclude" $exclude)
+}}
 {{- include "trtexporter.configMap" $pod }}
 ---
 apiVersion: apps/v1
@@ -37,8 +50,6 @@ spec:
       {{- include "trtexporter.podMetadata" $pod | nindent 6 }}
     spec:
       {{- include "trtexporter.podSpec" $pod | nindent 6 }}
-      nodeSelector:
-        {{- include "trtexporter.nodeSelector" . | nindent 8 }}
       containers:
         - {{ include "trtexporter.container" $pod | indent 10 | trim }}
           {{- include "trtexporter.serve" . | nindent 10 }}
@@ -48,8 +59,9 @@ spec:
             - {name: config, mountPath: /etc/trtexporter/config, readOnly: true}
             - {name: state, mountPath: /var/lib/trtexporter}
             {{- range $index, $path := $hostPaths }}
-            - {name: logs-{{ $index }}, mountPath: {{ quote $path }}, readOnly: true}
+            - {name: logs-{{ $index }}, mountPath: {{ quote $path.pod }}, readOnly: true}
             {{- end }}
+            {{- with include "trtexporter.addedMounts" $pod }}{{ trim . | nindent 12 }}{{ end }}
       volumes:
         - name: config
           configMap: {name: {{ include "trtexporter.fullname" . }}-node}
@@ -63,6 +75,8 @@ spec:
           {{- end }}
         {{- range $index, $path := $hostPaths }}
         - name: logs-{{ $index }}
-          hostPath: {path: {{ quote $path }}, type: Directory}
+          hostPath: {path: {{ quote $path.host }}, type: Directory}
         {{- end }}
+        {{- with include "trtexporter.addedVolumes" $pod }}{{ trim . | nindent 8 }}{{ end }}
+{{- include "trtexporter.check" $pod }}
 {{- end }}

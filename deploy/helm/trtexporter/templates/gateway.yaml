@@ -14,16 +14,19 @@
 {{- range $scheme, $listener := $listeners }}
 {{- $syslog = append $syslog (printf "%s://0.0.0.0:%v" $scheme $listener.containerPort) }}
 {{- end }}
-{{- $settings := dict "syslog" $syslog }}
+{{- $secrets := include "trtexporter.webSecrets" .Values.web | fromYaml }}
 {{- if $listeners.tls }}
-{{- $_ := set $settings "syslog_tls_cert" "/etc/trtexporter/tls/tls.crt" }}
-{{- $_ := set $settings "syslog_tls_key" "/etc/trtexporter/tls/tls.key" }}
-{{- end }}
+{{- $files := dict "syslog_tls_cert" "tls.crt" "syslog_tls_key" "tls.key" }}
 {{- if $mode.tls.verifyClients }}
-{{- $_ := set $settings "syslog_tls_client_ca" "/etc/trtexporter/tls/ca.crt" }}
+{{- $_ := set $files "syslog_tls_client_ca" "ca.crt" }}
+{{- end }}
+{{- $_ := set $secrets "tls" (dict "name" $mode.tls.secretName "settings" $files) }}
 {{- end }}
 
-{{- $pod := dict "root" . "mode" $mode "component" "gateway" "instance" $name "settings" $settings }}
+{{- $pod := dict
+  "root" . "mode" $mode "component" "gateway" "instance" $name
+  "nodeSelector" $mode.nodeSelector "secrets" $secrets "settings" (dict "syslog" $syslog)
+}}
 {{- include "trtexporter.configMap" $pod }}
 ---
 apiVersion: apps/v1
@@ -41,8 +44,6 @@ spec:
       {{- include "trtexporter.podMetadata" $pod | nindent 6 }}
     spec:
       {{- include "trtexporter.podSpec" $pod | nindent 6 }}
-      nodeSelector:
-        {{- toYaml $mode.nodeSelector | nindent 8 }}
       securityContext:
         {{- toYaml $mode.podSecurityContext | nindent 8 }}
       containers:
@@ -56,9 +57,7 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/trtexporter/config, readOnly: true}
             - {name: state, mountPath: /var/lib/trtexporter}
-            {{- if $listeners.tls }}
-            - {name: tls, mountPath: /etc/trtexporter/tls, readOnly: true}
-            {{- end }}
+            {{- with include "trtexporter.addedMounts" $pod }}{{ trim . | nindent 12 }}{{ end }}
       volumes:
         - name: config
           configMap: {name: {{ $name }}}
@@ -68,10 +67,7 @@ spec:
           {{- else }}
           emptyDir: {}
           {{- end }}
-        {{- if $listeners.tls }}
-        - name: tls
-          secret: {secretName: {{ quote $mode.tls.secretName }}}
-        {{- end }}
+        {{- with include "trtexporter.addedVolumes" $pod }}{{ trim . | nindent 8 }}{{ end }}
 ---
 apiVersion: v1
 kind: Service
@@ -112,4 +108,5 @@ spec:
     requests:
       storage: {{ $mode.persistence.size }}
 {{- end }}
+{{- include "trtexporter.check" $pod }}
 {{- end }}

@@ -2,6 +2,9 @@
 {{- $monitors := dict "node" .Values.daemonset.enabled "gateway" .Values.gateway.enabled "sidecar" .Values.podMonitor.sidecars }}
 {{- range $component, $enabled := $monitors }}
 {{- if $enabled }}
+{{- /* Sidecars have Secrets of their own: whoever can read those must not get into the DaemonSet. */}}
+{{- $web := eq $component "sidecar" | ternary $.Values.sidecar.web $.Values.web }}
+{{- include "trtexporter.requireScrapeKeys" (dict "root" $ "web" $web) }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
@@ -20,6 +23,7 @@ spec:
   podMetricsEndpoints:
     - port: trtexporter
       interval: {{ $.Values.podMonitor.interval }}
+      {{- with include "trtexporter.scrapeAccess" $web }}{{ trim . | nindent 6 }}{{ end }}
       # The series name the workload's namespace, pod and container, not the exporter's.
       honorLabels: true
       relabelings:
@@ -38,6 +42,21 @@ spec:
         {{- else if eq $component "gateway" }}
         - {action: replace, targetLabel: instance, replacement: {{ include "trtexporter.fullname" $ }}-gateway}
         {{- end }}
+      {{- $dropsNamespace := and (eq $component "gateway") (not (dig "label" "namespace" "" ($.Values.config | default dict))) }}
+      {{- if or $dropsNamespace $.Values.podMonitor.metricRelabelings }}
+      metricRelabelings:
+        {{- if $dropsNamespace }}
+        # A syslog sender is not in the gateway's namespace. Only the exporter's own series fill $1, and keep it.
+        - action: replace
+          sourceLabels: [__name__, namespace, pod, host]
+          regex: "trtexporter_[^;]*;([^;]*);.*|[^;]*;{{ $.Release.Namespace }};;.+"
+          targetLabel: namespace
+          replacement: $1
+        {{- end }}
+        {{- with $.Values.podMonitor.metricRelabelings }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

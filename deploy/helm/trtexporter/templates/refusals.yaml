@@ -1,0 +1,9 @@
+{{- /* Protection that would not protect. This file makes no object. */}}
+{{- $isProtected := include "trtexporter.webSecrets" .Values.web }}
+{{- $sidecar := include "trtexporter.webSecrets" .Values.sidecar.web | fromYaml }}
+{{- if and $isProtected (not (or $sidecar .Values.daemonset.enabled .Values.gateway.enabled)) }}
+{{- fail "web protects the DaemonSet and the gateway, and both are off: for sidecars, set sidecar.web" }}
+{{- end }}
+{{- if and $sidecar (not (hasKey $sidecar "trtexporter-web-tls")) }}
+{{- fail "credentials in sidecar.web need sidecar.web.tls, or Prometheus would hand them to any pod with the sidecar's label" }}
+{{- end }}
