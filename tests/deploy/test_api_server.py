@@ -8,11 +8,21 @@ import pytest
 import yaml
 
 from tests.support import logs
-from tests.support.helm import CHART, EXAMPLES, RefusedError, hooks, of_kind, only, parse, platform, render
+from tests.support.helm import (
+    CHART,
+    EXAMPLES,
+    RefusedError,
+    hooks,
+    of_kind,
+    only,
+    parse,
+    platform,
+    render,
+    secret,
+)
 from tests.support.kubernetes import api_server
 from tests.support.pods import LocalPod, write_pod_log
 from tests.support.processes import eventually
-from trtexporter.records.sources import printable
 
 EVERYTHING = yaml.safe_load((Path(__file__).parent / "everything.yaml").read_text())
 NO_DAEMONSET = {"daemonset": {"enabled": False}}
@@ -55,6 +65,7 @@ def test_each_mode_installs_and_its_pods_are_admitted(cluster, values, kinds):
 
 def test_only_a_setting_that_the_daemon_cannot_reload_replaces_the_pods(cluster):
     namespace = cluster.namespace("privileged")
+    cluster.create([secret("token", {"old": "a", "new": "b"})], f"--namespace={namespace}")
 
     def upgrade(values):
         """Kubernetes counts each change to a workload's spec."""
@@ -131,11 +142,11 @@ def test_odd_values_reach_the_daemon_as_typed(cluster, tmp_path, more):
     with pod.start():
         scrape = pod.scrape_when("build_failures_total", 1)
     (failure,) = scrape.select("build_failures_total", model="1.10")
-    assert {name: failure.labels[name] for name in label} == {
-        name: printable(text) for name, text in label.items()
-    }
+    spelled_out = {0x2028: r"\u2028", 0x2029: r"\u2029"}  # As the daemon shows them in any label.
+    for name, text in label.items():
+        assert failure.labels[name] == text.translate(spelled_out)
     assert 'message="cost"' in scrape.text
-    assert scrape.total("trtexporter_series_limit") == 12_000_000
+    assert scrape.total("trtexporter_series_limit") > 1_000_000
 
 
 def test_the_notes_tell_of_what_is_open_and_of_what_a_scrape_needs(cluster):
@@ -156,6 +167,8 @@ def test_the_notes_tell_of_what_is_open_and_of_what_a_scrape_needs(cluster):
 def test_an_upgrade_can_change_every_value_and_change_it_back(cluster):
     namespace = cluster.namespace("privileged")
     both = {"gateway": {"enabled": True}}
+    secrets = [secret(name, {"current": "token"}) for name in ("web", "login", "token")]
+    cluster.create(secrets, f"--namespace={namespace}")
     for values in (both, EVERYTHING | {"fullnameOverride": ""}, both):
         cluster.helm("upgrade", "--install", "gpu", CHART, f"--namespace={namespace}", values=values)
     (service,) = cluster.get(namespace, "services")

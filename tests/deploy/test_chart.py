@@ -59,14 +59,14 @@ def test_a_placement_replaces_the_default_one_instead_of_narrowing_it(placement,
 def test_a_mode_changes_only_its_own_resources(example_chart):
     values = {
         "resources": {"limits": {"memory": "200Mi"}},
-        "daemonset": {"resources": {"requests": {"cpu": "1"}}},
+        "daemonset": {"resources": {"requests": {"cpu": "1"}, "limits": {"memory": None}}},
         "gateway": {"enabled": True, "resources": {"limits": {"memory": "1Gi"}}},
     }
     sidecar = {"resources": values["resources"], "sidecar": {"resources": {"requests": {"memory": "32Mi"}}}}
     job = only(render({"trtexporter": sidecar}, chart=example_chart), "Job")["spec"]["template"]
     containers = [pod_of(values, kind)["spec"]["containers"][0] for kind in ("DaemonSet", "Deployment")]
     assert [each["resources"] for each in containers + job["spec"]["initContainers"]] == [
-        {"requests": {"cpu": "1", "memory": "64Mi"}, "limits": {"memory": "200Mi"}},
+        {"requests": {"cpu": "1", "memory": "64Mi"}, "limits": {}},
         {"requests": {"cpu": "10m", "memory": "64Mi"}, "limits": {"memory": "1Gi"}},
         {"requests": {"cpu": "10m", "memory": "32Mi"}, "limits": {"memory": "200Mi"}},
     ]

@@ -154,6 +154,15 @@ def test_a_secret_that_exists_is_checked_for_the_daemon_and_for_prometheus(relea
         release.apply({"web": {"basicAuth": {"secretName": "login"}}})
 
 
+def test_an_upgrade_never_leaves_sidecars_unscraped_for_want_of_a_secret(release):
+    alone = {"daemonset": {"enabled": False}}
+    protected = alone | {"sidecar": {"web": {"tls": {"secretName": "theirs"}}}}
+    release.apply(alone)
+    with pytest.raises(RefusedError, match="the Secret theirs does not exist"):
+        release.apply(protected)
+    assert "theirs" in release.apply(protected, "--dry-run=client")
+
+
 def test_a_file_on_the_nodes_is_left_unchecked(release):
     volumes = {
         "extraVolumes": [{"name": "collector", "hostPath": {"path": "/etc/collector"}}],

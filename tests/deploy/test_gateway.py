@@ -110,3 +110,15 @@ def test_in_prometheus_a_sender_is_not_in_the_gateways_namespace(tmp_path, label
         assert namespaces('{__name__=~"trtexporter_.*|up|process_.*"}') == {"monitoring"}
         for labels, _ in server.query("build_failures_total"):
             assert labels.get("seen_by_user") == labels.get("namespace")
+
+
+def test_the_exporters_own_series_keep_their_namespace_even_with_a_host(tmp_path):
+    objects = render({"gateway": {"enabled": True}})
+    pod = LocalPod(tmp_path, only(objects, "Deployment"), objects)
+    address = f"127.0.0.1:{pod.port('trtexporter')}"
+    job = scrape_job(
+        monitor_of(objects, "gateway"), address, {"namespace": "monitoring", "host": "jetson-02"}
+    )
+    with pod.start(), prometheus(tmp_path, scrape_configs=[job]) as server:
+        ((labels, _),) = eventually(lambda: server.query("trtexporter_build_info"))
+    assert labels["namespace"] == "monitoring"

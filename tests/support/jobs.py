@@ -76,7 +76,8 @@ def job_runner(folder, cluster):
             cluster.kubectl("patch", "node", name, "--patch", json.dumps(patch))
 
         runner = JobRunner(folder, cluster, kubelets)
-        watching = [require("kubectl"), access, "get", "--raw=/api/v1/pods?watch=1"]
+        # Without a version, the server ends the watch whenever its cache lags behind etcd.
+        watching = [require("kubectl"), access, "get", "--raw=/api/v1/pods?watch=1&resourceVersion=0"]
         watch = stack.enter_context(running(*watching, stdout=subprocess.PIPE))
         thread = threading.Thread(target=runner.follow, args=[watch.stdout])
         thread.start()

@@ -22,7 +22,8 @@ class Cluster:
     def helm(self, *arguments, values=None):
         """Install or upgrade. Hooks are skipped unless something runs them: see `jobs.py`."""
         options = ["--values=-", f"--no-hooks={not self.runs_jobs}"]
-        return call("helm", *arguments, *options, stdin=json.dumps(values or {}), kubeconfig=self.kubeconfig)
+        text = json.dumps(values or {}, ensure_ascii=False)  # Helm reads no surrogate pairs.
+        return call("helm", *arguments, *options, stdin=text, kubeconfig=self.kubeconfig)
 
     def create(self, objects, *options):
         listing = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})

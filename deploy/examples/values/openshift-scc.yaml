@@ -6,6 +6,7 @@ metadata:
 users:
   # For the release trtexporter in the namespace trtexporter.
   - system:serviceaccount:trtexporter:trtexporter
+priority: 0
 runAsUser: {type: MustRunAs, uid: 0}
 seLinuxContext: {type: RunAsAny}
 fsGroup: {type: RunAsAny}
@@ -19,5 +20,7 @@ allowHostPorts: false
 allowPrivilegedContainer: false
 allowPrivilegeEscalation: false
 readOnlyRootFilesystem: true
+allowedCapabilities: []
+defaultAddCapabilities: []
 requiredDropCapabilities: [ALL]
 seccompProfiles: [runtime/default]

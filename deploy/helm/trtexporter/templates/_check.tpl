@@ -69,12 +69,11 @@ spec:
 {{/*
 The hook's `config`, `env`, `volumes` and `mounts`, as JSON: the mode's own, less what it cannot have.
 
-It gets only Secrets and ConfigMaps, since other volumes belong to a node or to one pod. At the first
-install those may be made later, and a parent chart makes its own after the hooks. So then it goes without
-a missing one, and without the settings and variables that name its files. Otherwise that is a mistake.
+It gets only Secrets and ConfigMaps, since other volumes belong to a node or to one pod, and not those
+that are still to come. The settings and variables that name a file on such a volume are left out.
 */}}
 {{- define "trtexporter.check.inputs" -}}
-{{- $mayComeLater := or .root.Release.IsInstall (not .root.Chart.IsRoot) }}
+{{- $mayComeLater := include "trtexporter.secretsMayComeLater" .root }}
 {{- $volumes := dict }}
 {{- range $volume := include "trtexporter.addedVolumes" . | fromYamlArray }}
   {{- with or $volume.secret $volume.configMap }}
@@ -110,16 +109,17 @@ a missing one, and without the settings and variables that name its files. Other
 {{- end }}
 
 {{- $secrets := dict }}
-{{- $sorted := list }}
+{{- $inOrder := list }}
 {{- range $name, $volume := $volumes }}
   {{- $secrets = merge $secrets (pick $.secrets $name) }}
-  {{- $sorted = append $sorted $volume }}
+  {{- $inOrder = append $inOrder $volume }}
 {{- end }}
 {{- $config := include "trtexporter.config" (dict "root" .root "settings" .settings "secrets" $secrets) | fromJson }}
+{{- /* Without its certificate a TLS listener would be refused, and so would a gateway with no listener. */}}
 {{- if and $config.syslog (not $config.syslog_tls_cert) }}
   {{- $_ := set $config "syslog" (toJson $config.syslog | replace "tls://" "tcp://" | fromJsonArray) }}
 {{- end }}
-{{- dict "config" $config "env" $env "volumes" $sorted "mounts" $mounts | toJson }}
+{{- dict "config" $config "env" $env "volumes" $inOrder "mounts" $mounts | toJson }}
 {{- end }}
 
 {{/*

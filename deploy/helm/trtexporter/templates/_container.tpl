@@ -12,12 +12,17 @@ What the exporter's container has in every mode. Takes `root`, `mode` (that mode
   "capabilities" (dict "drop" (list "ALL"))
   "seccompProfile" (dict "type" "RuntimeDefault")
 -}}
+{{- $resources := mergeOverwrite (.root.Values.resources | default dict | deepCopy) (.mode.resources | default dict | deepCopy) -}}
+{{- /* A mode's null removes an amount. Left in, Kubernetes would read it as 0. */ -}}
+{{- range $amounts := pick $resources "requests" "limits" -}}
+  {{- range $name, $amount := $amounts }}{{ if kindIs "invalid" $amount }}{{ $_ := unset $amounts $name }}{{ end }}{{ end -}}
+{{- end -}}
 name: trtexporter
 image: {{ print $image.repository $version | quote }}
 imagePullPolicy: {{ $image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 resources:
-  {{- mergeOverwrite (.root.Values.resources | default dict | deepCopy) (.mode.resources | default dict) | toYaml | nindent 2 }}
+  {{- toYaml $resources | nindent 2 }}
 securityContext:
   {{- mergeOverwrite $locked (.mode.securityContext | default dict) | toYaml | nindent 2 }}
 env:

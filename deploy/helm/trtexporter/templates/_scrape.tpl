@@ -25,7 +25,7 @@ basicAuth:
 {{- end }}
 
 {{/*
-The operator drops a PodMonitor whose Secret lacks a key, and then not even `up` shows it.
+The operator drops a PodMonitor whose Secret is missing or lacks a key, and then not even `up` shows it.
 Takes `root` and `web`.
 */}}
 {{- define "trtexporter.requireScrapeKeys" -}}
@@ -36,6 +36,11 @@ Takes `root` and `web`.
       {{- if not (hasKey ($found.data | default dict) .) }}
         {{- fail (printf "the Secret %s has no key %s, which Prometheus needs for its scrape" $secret.name .) }}
       {{- end }}
+    {{- end }}
+  {{- else }}
+    {{- /* Without a cluster, as under `helm template`, not even the list is found. */}}
+    {{- if and (not (include "trtexporter.secretsMayComeLater" $.root)) (lookup "v1" "Secret" $.root.Release.Namespace "") }}
+      {{- fail (printf "the Secret %s does not exist in the namespace %s" $secret.name $.root.Release.Namespace) }}
     {{- end }}
   {{- end }}
 {{- end }}

@@ -32,6 +32,14 @@ trtexporter-bearer-token:
 {{- end }}
 {{- end }}
 
+{{/*
+Not empty if a missing Secret is no mistake: it may follow the first install, and a parent chart makes
+its own after the hooks. Takes the root.
+*/}}
+{{- define "trtexporter.secretsMayComeLater" -}}
+{{- if or .Release.IsInstall (not .Chart.IsRoot) }}true{{ end -}}
+{{- end }}
+
 {{/* http or https. Takes `web` or `sidecar.web`. */}}
 {{- define "trtexporter.scheme" -}}
 http{{ if dig "tls" "secretName" "" (. | default dict) }}s{{ end }}
