@@ -1,6 +1,7 @@
 # Every interface, so that Prometheus can reach it. A device that only pushes OTLP can drop this line.
 listen: ":10480"
 
+# Services need nothing here: the unit reads the journal.
 file:
   - /var/log/tensorrt/*.log
 

@@ -83,7 +83,7 @@ def test_stdin_that_is_a_regular_file_ends_its_open_build_and_serving_goes_on(tm
     with (tmp_path / "log").open() as log, serving(tmp_path, "--stdin", stdin=log) as server:
         assert server.total("trt_builds_total") == 4
         assert server.total("trt_builds_total", outcome="unfinished") == 1
-        assert server.stop(signal.SIGHUP) == 0
+        assert server.stop(signal.SIGINT) == 0
 
 
 @pytest.mark.parametrize("redirection", ["</dev/null", "<&-", "<&- >&-", "0>/dev/null"])

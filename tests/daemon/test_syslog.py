@@ -119,6 +119,27 @@ def test_tls_refuses_a_stranger_and_says_why(tmp_path, port):
         assert server.logged("error") == []
 
 
+def test_a_renewed_certificate_is_taken_up_and_a_broken_one_is_not(tmp_path, port):
+    (cert, key), (new_cert, new_key) = self_signed(tmp_path, "old"), self_signed(tmp_path, "new")
+    trusting_old, trusting_new = (ssl.create_default_context(cafile=each) for each in (cert, new_cert))
+    flags = f"--syslog=tls://127.0.0.1:{port}", "--syslog-tls-cert", cert, "--syslog-tls-key", key
+    with serving(tmp_path, *flags) as server, ExitStack() as sockets:
+
+        def connect(context):
+            plain = socket.create_connection(("127.0.0.1", port))
+            return sockets.enter_context(context.wrap_socket(plain, server_hostname="localhost"))
+
+        earlier = connect(trusting_old)
+        new_cert.replace(cert)
+        halfway = connect(trusting_old)
+        new_key.replace(key)
+        for pid, sender in enumerate((earlier, halfway, connect(trusting_new))):
+            sender.sendall(b"".join(messages(logs.passed(), pid)))
+        server.wait_for_builds(3)
+        [warning] = eventually(lambda: server.logged("warning"))
+        assert "is not that of the certificate" in warning["error"]
+
+
 @pytest.mark.usefixtures("many_descriptors")
 def test_unfinished_handshakes_are_bounded_and_keep_no_sender_out(tmp_path, port):
     cert, key = self_signed(tmp_path, "server")

@@ -1,18 +1,15 @@
 """Every form in which the real journalctl prints a journal, in either direction."""
 
-import struct
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from tests.support import logs
-from tests.support.components import missing, require
+from tests.support.components import require
+from tests.support.journal import START, Journal
 from tests.support.reading import read
 from tests.support.saved import in_turns, scan, verdicts
 
-WRITER = Path("/lib/systemd/systemd-journal-remote")
-START = 1773478800
 DATED = ["short-iso", "short-iso-precise", "short-full", "short-unix", "with-unit"]
 JSON = ["json", "json-pretty", "json-sse", "json-seq"]
 FORMS = ["short", "short-precise", "short-monotonic", "short-delta", *DATED, *JSON]
@@ -37,18 +34,11 @@ def entries():
 
 @pytest.fixture(scope="module")
 def journalctl(tmp_path_factory):
-    if not WRITER.exists():
-        missing(WRITER.name)
-    folder, export = tmp_path_factory.mktemp("journal"), b""
-    for number, (program, pid, text) in enumerate(entries()):
-        elapsed, message = number * 300_000, text.rstrip().encode()
-        fields = f"__REALTIME_TIMESTAMP={START * 10**6 + elapsed}\n__MONOTONIC_TIMESTAMP={10**6 + elapsed}\n"
-        fields += f"_BOOT_ID={'a' * 32}\n_HOSTNAME=orin\nSYSLOG_IDENTIFIER={program}\n"
-        fields += f"_PID={pid}\n_SYSTEMD_UNIT=build@a\\x2db.service\n" if pid else ""
-        export += b"%bMESSAGE\n%b%b\n\n" % (fields.encode(), struct.pack("<Q", len(message)), message)
-    (folder / "export").write_bytes(export)
-    subprocess.run([WRITER, "-o", folder / "a.journal", folder / "export"], check=True, capture_output=True)
-    command = [require("journalctl"), "--file", folder / "a.journal", "--utc"]
+    journal = Journal(tmp_path_factory.mktemp("journal"))
+    for program, pid, text in entries():
+        journal.add(text.rstrip(), program, pid, unit=r"build@a\x2db.service" if pid else None)
+    journal.write("a")
+    command = [require("journalctl"), "--file", journal.folder / "a.journal", "--utc"]
     return lambda *flags: subprocess.run([*command, *flags], check=True, capture_output=True).stdout
 
 

@@ -1,5 +1,6 @@
 """The unit, read by systemd itself, and its command line and config given to the real daemon."""
 
+import os
 import re
 import shlex
 import socket
@@ -12,6 +13,7 @@ import pytest
 from tests.support import logs
 from tests.support.components import require
 from tests.support.helm import DEPLOY
+from tests.support.journal import Journal
 from tests.support.processes import eventually, free_port, running
 from tests.support.scrape import Scrape
 
@@ -42,16 +44,31 @@ def test_systemd_has_no_complaint(unit):
     assert (verified.returncode, unit.name in verified.stderr) == (0, False), verified.stderr
 
 
-def test_it_reads_the_log_folder_and_dockers_syslog_driver(unit, tmp_path):
+def commands(unit, key):
+    return [shlex.split(line) for line in re.findall(f"^{key}=(.*)", unit.read_text(), re.MULTILINE)]
+
+
+def test_it_reads_the_journal_the_log_folder_and_dockers_syslog_driver_and_reloads(unit, tmp_path):
     http, syslog = free_port(), free_port()
     places = {":10480": f"127.0.0.1:{http}", ":5514": f":{syslog}", "/var/log/tensorrt": tmp_path}
-    installed("config.yaml", tmp_path, places)
+    config = installed("config.yaml", tmp_path, places)
     (tmp_path / "build.log").write_text(logs.passed())
+    journal = Journal(tmp_path)
+    journal.log(logs.passed("from_a_service")).write()
 
-    with running(*shlex.split(re.search("^ExecStart=(.*)", unit.read_text(), re.MULTILINE)[1])) as daemon:
-        eventually(lambda: Scrape.of(http).total("trt_builds_total", outcome="succeeded") == 1)
+    with running(*commands(unit, "ExecStart")[0], env=journal.on_path()) as daemon:
+
+        def reload():
+            variables = os.environ | {"MAINPID": str(daemon.pid)}
+            return all(subprocess.call(each, env=variables) == 0 for each in commands(unit, "ExecReload"))
+
+        eventually(lambda: Scrape.of(http).total("trt_builds_total", outcome="succeeded") == 2)
         with socket.socket(type=socket.SOCK_DGRAM) as docker:
             for line in logs.failed().splitlines():
                 docker.sendto(f"<30>Mar 14 09:00:00 detector[812]: {line}\n".encode(), ("127.0.0.1", syslog))
         eventually(lambda: Scrape.of(http).total("build_failures_total") == 1)
+        assert reload()
+        eventually(lambda: Scrape.of(http).total("trtexporter_config_last_reload_timestamp_seconds"))
+        config.write_text("misspelt: key")
+        assert not reload()
     assert daemon.returncode == 0

@@ -54,6 +54,9 @@ class Recorder:
         if ending.how == "restarted":
             self.restarted.append(key)
 
+    def relabel(self, origin_of):
+        pass
+
     def drop(self, reason, amount=1):
         self.drops[reason] += amount
 
@@ -90,6 +93,9 @@ class Follower:
             if not self.step().more:
                 return self.sink
         raise AssertionError("the reader never came to rest")
+
+    def reload(self, *globs):
+        self._globs = self._reader.wanted_globs = [Glob(str(glob)) for glob in globs]
 
     def stop(self):
         self._reader.close()

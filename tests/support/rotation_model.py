@@ -7,9 +7,7 @@ import gzip
 import random
 import shutil
 from collections import Counter
-from functools import cache
 from itertools import count
-from unittest.mock import patch
 
 from tests.support import logs
 from tests.support.following import Clock, Follower, Recorder
@@ -26,19 +24,12 @@ from trtexporter.state.snapshot import Snapshot
 _SHORTEST_WRITE = 260
 
 
-@cache
-def _finder(literals, make=pipeline.Finder):
-    return make(list(literals), pipeline.UserMessages(()).in_blocks)
-
-
 class Counting(Recorder):
     """Also feeds a real pipeline, whose timers never run."""
 
     def __init__(self):
         super().__init__()
-        # Compiling the search anew for each crash would take most of the time.
-        with patch.object(pipeline, "Finder", lambda literals, _: _finder(tuple(literals))):
-            self.pipeline = pipeline.Pipeline(Store())
+        self.pipeline = pipeline.Pipeline(Store())
 
     def feed(self, block):
         super().feed(block)

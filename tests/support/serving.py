@@ -13,7 +13,7 @@ class Server:
     def __init__(self, process, port, log):
         self.process = process
         self.port = port
-        self._log = log
+        self.log = log
 
     def scrape(self):
         return Scrape.of(self.port)
@@ -26,7 +26,7 @@ class Server:
         totals = []
 
         def reached():
-            assert self.process.poll() is None, self._log.read_text()
+            assert self.process.poll() is None, self.log.read_text()
             scrape = self.scrape()
             totals.append(scrape.total(name, **labels))
             return totals[-1] == value and scrape
@@ -51,7 +51,7 @@ class Server:
         return [each["problem"] for each in self.status()["inputs"] if each["problem"]]
 
     def logged(self, level=None):
-        records = map(json.loads, self._log.read_text().splitlines())
+        records = map(json.loads, self.log.read_text().splitlines())
         return [record for record in records if level in (None, record["level"])]
 
     def peak_mib(self):

@@ -91,7 +91,7 @@ def _entries(node: Node) -> dict[str, tuple[Node, Node]]:
 
 
 def _fields(node: Node, record: type[msgspec.Struct]) -> dict[str, Any]:
-    hints = get_type_hints(record)
+    hints = get_type_hints(record, include_extras=True)
     found: dict[str, Any] = {}
     for spelling, (key, value) in _entries(node).items():
         name = spelling.replace("-", "_")
@@ -128,9 +128,6 @@ def _labels(node: Node) -> dict[str, str]:
 def _record(name: str, record: type[msgspec.Struct], node: Node) -> msgspec.Struct:
     found = _fields(node, record)
     with _at(node, name):
-        for field in msgspec.structs.fields(record):
-            if field.required and field.name not in found:
-                raise SetupError(f"{field.name!r} is missing")
         if record is InputSettings and ("file" in found) == ("syslog" in found):
             raise SetupError("each input needs either `file` or `syslog`")
-    return record(**found)
+        return msgspec.convert(found, record)

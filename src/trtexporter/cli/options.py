@@ -2,13 +2,21 @@
 
 import functools
 import os
+import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_origin, get_type_hints
 
 import click
+import msgspec
 
 from trtexporter.cli import values
 from trtexporter.records.settings import Settings
+from trtexporter.records.sources import printable
+
+_HINTS = get_type_hints(Settings, include_extras=True)
+# A comma inside braces is part of a glob, and one inside a label's value is not followed by `name=`.
+_ITEM_SEPARATOR = re.compile(r"\n|,(?![^{}]*\})")
+_LABEL_SEPARATOR = re.compile(r"\n|,(?=\s*[^\s,=]+=)")
 
 
 class Option(NamedTuple):
@@ -22,8 +30,9 @@ OPTIONS = {
         "GLOB", "Follow these files, and those that appear later. {model} or {LABEL} matches like *."
     ),
     "exclude": Option("GLOB", "Leave out files whose path, or name, matches."),
-    "from_end": Option(None, "Skip what files hold at the first start."),
+    "from_end": Option(None, "Skip what files and the journal hold at the first start."),
     "stdin": Option(None, "Read standard input."),
+    "journal": Option(None, "Read the systemd journal, through journalctl."),
     "syslog": Option(
         "URL", "Receive syslog on udp://, tcp:// or tls://HOST:PORT, or unix:// or unix-stream:///PATH."
     ),
@@ -75,8 +84,30 @@ def variable(name: str) -> str:
     return "TRTEXPORTER_" + name.upper()
 
 
-def with_settings(*names: str) -> Callable[[_Command], _Command]:
-    """Add these settings and --config as options, and hand the command one `settings` argument.
+class SettingsReader(NamedTuple):
+    """Where a command's settings come from. Only the file can change while it runs."""
+
+    names: tuple[str, ...]
+    """The settings that the command takes."""
+    config: str | None
+    given: dict[str, Any]
+    """By flags and variables."""
+
+    def read(self) -> Settings:
+        """What is given beats the file: labels key by key, everything else whole."""
+        from_file = {}
+        if self.config:
+            from trtexporter.cli import config  # PyYAML is slow to import.
+
+            from_file = {
+                name: value for name, value in config.load(self.config).items() if name in self.names
+            }
+        labels = from_file.get("label", {}) | self.given.get("label", {})
+        return Settings(**from_file | self.given | {"label": labels})
+
+
+def with_settings_reader(*names: str) -> Callable[[_Command], _Command]:
+    """Add these settings and --config as options, and hand the command one `reader` argument.
 
     One config file can serve several commands: each takes from it the settings that it names here
     (`inputs` has no flag, but can be named), and `messages`.
@@ -85,17 +116,13 @@ def with_settings(*names: str) -> Callable[[_Command], _Command]:
 
     def decorate(command: _Command) -> _Command:
         @functools.wraps(command)
-        def with_layers(*arguments: Any, config: str | None, **given: Any) -> Any:
-            layers = [
-                {name: value for name, value in _from_file(config).items() if name in (*names, "messages")},
-                _from_variables(flagged),
-                _from_flags({name: given.pop(name) for name in flagged}),
-            ]
-            return command(*arguments, settings=_merge(layers), **given)
+        def gathering(*arguments: Any, config: str | None, **others: Any) -> Any:
+            given = {name: value for name in flagged if (value := others.pop(name)) is not None}
+            return command(*arguments, reader=SettingsReader((*names, "messages"), config, given), **others)
 
         decorated: _Command = click.option(
             "--config", metavar="FILE", envvar=variable("config"), help="Read settings from this YAML file."
-        )(with_layers)
+        )(gathering)
         for name in reversed(flagged):
             decorated = _click_option(name)(decorated)
         return decorated
@@ -103,50 +130,59 @@ def with_settings(*names: str) -> Callable[[_Command], _Command]:
     return decorate
 
 
+def with_settings(*names: str) -> Callable[[_Command], _Command]:
+    """As `with_settings_reader`, for a command that reads them once: it is handed `settings`."""
+
+    def decorate(command: _Command) -> _Command:
+        @functools.wraps(command)
+        def merging(*arguments: Any, reader: SettingsReader, **others: Any) -> Any:
+            return command(*arguments, settings=reader.read(), **others)
+
+        return with_settings_reader(*names)(merging)
+
+    return decorate
+
+
 def _click_option(name: str) -> Callable[[_Command], _Command]:
     metavar, help_text = OPTIONS[name]
-    default = getattr(Settings(), name)
-    if metavar is None:
-        # The negative form lets a flag overrule a variable or the file.
-        return click.option(f"{flag(name)}/{flag('no_' + name)}", name, default=None, help=help_text)
-    repeats = isinstance(default, tuple | dict)
+    repeats = get_origin(_HINTS[name]) in (tuple, dict)
     if repeats:
         help_text += " Repeatable."
-    elif default is not None:
+    elif metavar and (default := getattr(Settings(), name)) is not None:
         help_text += f"  [default: {default}]"
-    return click.option(flag(name), name, metavar=metavar, multiple=repeats, help=help_text)
+    # A switch's negative form lets a flag overrule a variable or the file.
+    flags = flag(name) if metavar else f"{flag(name)}/{flag('no_' + name)}"
+    return click.option(
+        flags, name, default=None, metavar=metavar, multiple=repeats, help=help_text, callback=_given
+    )
 
 
-def _from_file(path: str | None) -> dict[str, Any]:
-    if not path:
-        return {}
-    from trtexporter.cli import config  # PyYAML is slow to import.
-
-    return config.load(path)
-
-
-def _from_variables(names: list[str]) -> dict[str, Any]:
-    """Other TRTEXPORTER_* variables are no mistake: Kubernetes sets some for a Service of that name."""
-    found = {}
-    for name in names:
-        if text := os.environ.get(variable(name), "").strip():
-            with values.blaming(variable(name)):
-                found[name] = values.from_variable(name, text)
-    return found
+def _given(_context: click.Context, option: click.Parameter, flagged: Any) -> Any:
+    """A setting's value by its flag, or else by its variable. None if it has neither."""
+    name = option.name or ""
+    with values.blaming(flag(name)):
+        by_flag = _value(name, flagged)
+    with values.blaming(variable(name)):
+        text = os.environ.get(variable(name), "").strip()
+        by_variable = _value(name, _items(name, text) if option.multiple else text) if text else None
+    if name == "label":
+        return (by_variable or {}) | (by_flag or {})
+    return by_variable if flagged in (None, ()) else by_flag
 
 
-def _from_flags(given: dict[str, Any]) -> dict[str, Any]:
-    found = {}
-    for name, value in given.items():
-        if value not in (None, ()):
-            with values.blaming(flag(name)):
-                found[name] = value if isinstance(value, bool) else values.from_flag(name, value)
-    return found
+def _value(name: str, typed: str | tuple[str, ...] | bool | None) -> Any:
+    if isinstance(typed, str):
+        return values.scalar(name, _HINTS[name], typed)
+    if not isinstance(typed, tuple):
+        return typed
+    if name == "label":
+        return values.labels(map(values.label_pair, typed))
+    return tuple(values.scalar(name, str, item) for item in typed)
 
 
-def _merge(layers: list[dict[str, Any]]) -> Settings:
-    """Later layers win: labels key by key, everything else whole."""
-    merged: dict[str, Any] = {}
-    for layer in layers:
-        merged |= layer | {"label": merged.get("label", {}) | layer.get("label", {})}
-    return Settings(**merged)
+def _items(name: str, text: str) -> tuple[str, ...]:
+    """A variable's list is split at commas and line breaks, never at spaces; or it is a JSON array."""
+    if re.match(r'\[\s*["\]]', text):
+        return msgspec.json.decode(printable(text), type=tuple[str, ...])
+    items = (_LABEL_SEPARATOR if name == "label" else _ITEM_SEPARATOR).split(text)
+    return tuple(filter(None, map(str.strip, items)))

@@ -1,7 +1,6 @@
 """Start-up, ticks and the order of shutdown."""
 
 import asyncio
-import ctypes
 import math
 import signal
 import socket
@@ -11,10 +10,10 @@ from typing import Any, TypeVar
 
 import structlog
 import uvloop
-from msgspec.structs import replace
 
 from trtexporter import __version__
 from trtexporter.daemon.publisher import Publisher
+from trtexporter.daemon.reloader import Reloader
 from trtexporter.daemon.sink import PipelineSink
 from trtexporter.inputs.input import Input, wait_for
 from trtexporter.inputs.inputs import Inputs
@@ -25,9 +24,11 @@ from trtexporter.pipeline.observer import Observer
 from trtexporter.pipeline.pipeline import Pipeline
 from trtexporter.records.report import Report
 from trtexporter.records.settings import Settings
-from trtexporter.state.folder import StateFolder, check_folder
+from trtexporter.state.folder import StateFolder
 from trtexporter.state.snapshot import Snapshot
+from trtexporter.system.config_file import ConfigFile
 from trtexporter.system.descriptors import fill_closed_descriptors
+from trtexporter.system.memory import return_free_memory
 
 TICK_SECONDS = 0.25
 IDLE_TICK_SECONDS = 1
@@ -57,6 +58,7 @@ class Daemon:
         self._settings = settings
         self._stopping = asyncio.Event()
         self._hurrying = asyncio.Event()
+        self._reloader: Reloader | None = None
         self._echo_until = math.inf
         """Unless we are told to stop, the echo waits for its reader as `tee` would."""
         self._folder = StateFolder(settings.state_dir) if settings.state_dir else None
@@ -68,16 +70,6 @@ class Daemon:
         self.outputs = Outputs(settings, self._store, self.report, tolerant=tolerant)
         self.outputs.ready = saved is not None
 
-    @classmethod
-    def check(cls, settings: Settings) -> None:
-        """Raise the SetupError that starting would, without taking a port or the state folder."""
-        if settings.state_dir:
-            check_folder(settings.state_dir)
-        daemon = cls(replace(settings, state_dir=None))
-        for source in daemon._inputs.all:
-            source.check()
-        daemon.outputs.check()
-
     def report(self) -> Report:
         return self._publisher.report()
 
@@ -86,7 +78,7 @@ class Daemon:
         for source in self._inputs.all:
             await source.open()
         await self.outputs.start()
-        _return_free_memory()
+        return_free_memory()
         names = [health.name for health in self._inputs.health()]
         log.info("started", version=__version__, url=self.outputs.url, inputs=names)
 
@@ -100,13 +92,21 @@ class Daemon:
         for number in (signal.SIGTERM, signal.SIGINT, *(() if under_nohup else (signal.SIGHUP,))):
             asyncio.get_running_loop().add_signal_handler(number, self.stop)
 
+    def reload_from(self, config: ConfigFile) -> None:
+        """From now on SIGHUP reloads the settings, and so does a change of the file."""
+        self._reloader = Reloader(config, self._store, self._pipeline, self._inputs, self._sink)
+        asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, self._reloader.requested.set)
+
     async def run(self, on_settled: Callable[[Report], None] | None = None) -> None:
         """Read until stopped; then drain, settle, save, push and linger. The echo goes on to the very end."""
         drained, ending = asyncio.Event(), asyncio.Event()
         ticking = asyncio.create_task(self._tick_until(drained))
         reading = [asyncio.create_task(self._read(source, self._stopping)) for source in self._inputs.all]
         echoing = asyncio.create_task(self._echo(ending))
+        reloading = self._reloader and asyncio.create_task(self._reloader.watch())
         await self._stopping.wait()
+        if reloading:
+            reloading.cancel()
         await self._drain(reading)
         drained.set()
         self._sink.fed.set()
@@ -232,12 +232,6 @@ class Daemon:
     def _survive(self, what: str) -> None:
         log.exception(what)
         self._store.drop("internal_error")
-
-
-def _return_free_memory() -> None:
-    """Compiling the search takes some 20 MiB, which glibc would keep for good."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def run_on_uvloop(main: Callable[[], Coroutine[Any, Any, _Result]]) -> _Result:

@@ -83,6 +83,7 @@ class Publisher:
             files=files.book.positions(),
             senders=self._inputs.senders.last_heard(),
             echoed=files.echo.book.positions() if files.echo else None,
+            journal=self._inputs.journal_position,
             counting_since=self._counting_since,
         )
         content = snapshot.encode(state)

@@ -2,12 +2,13 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 
 from trtexporter.inputs.echo import Echo
 from trtexporter.metrics.catalogue import DropReason
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline.pipeline import Pipeline
-from trtexporter.records.sources import CLOSED, Block, Ending
+from trtexporter.records.sources import CLOSED, Block, Ending, Origin
 
 
 class PipelineSink:
@@ -32,6 +33,10 @@ class PipelineSink:
         if self._echo:
             self._echo.end(key)
         self._pipeline.close(key, time.time(), ending)
+
+    def relabel(self, origin_of: Callable[[Origin], Origin]) -> None:
+        self._pipeline.relabel(origin_of, time.time())
+        self.fed.set()
 
     def drop(self, reason: DropReason, amount: float = 1) -> None:
         self._store.drop(reason, amount)

@@ -3,13 +3,14 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from trtexporter.metrics.catalogue import DropReason
 from trtexporter.records.report import InputHealth
-from trtexporter.records.sources import CLOSED, Block, Ending
+from trtexporter.records.settings import Settings
+from trtexporter.records.sources import CLOSED, Block, Ending, Origin, as_labels
 
 
 class Sink(Protocol):
@@ -22,6 +23,9 @@ class Sink(Protocol):
 
     def close(self, key: str, ending: Ending = CLOSED) -> None:
         """The source has ended for good."""
+
+    def relabel(self, origin_of: Callable[[Origin], Origin]) -> None:
+        """Give each source the origin that `origin_of` makes of its present one."""
 
     def drop(self, reason: DropReason, amount: float = 1) -> None: ...
 
@@ -54,6 +58,9 @@ class Input(ABC):
 
         A drain that takes too long is cancelled.
         """
+
+    def reconfigure(self, settings: Settings, sink: Sink) -> None:  # noqa: B027
+        """Take up the labels and the model of reloaded settings, for silent sources too."""
 
     @abstractmethod
     def health(self) -> Iterable[InputHealth]:
@@ -100,6 +107,11 @@ class AdaptiveReadSize:
         yield
         growth = self._SECONDS / max(time.thread_time() - began, self._SECONDS / 2)
         self.size = max(self._SMALLEST, min(int(self.size * growth), self._largest))
+
+
+def top_level_origin(key: str, settings: Settings) -> Origin:
+    """For an input that has no settings of its own."""
+    return Origin(key, as_labels(settings.label), settings.model)
 
 
 async def wait_for(event: asyncio.Event, seconds: float) -> bool:

@@ -1,12 +1,14 @@
 """All of the daemon's inputs behind one object."""
 
 import socket
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 
 from trtexporter.inputs.echo import Echo
+from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.input import MAX_FIFOS, FileInput
 from trtexporter.inputs.files.logfile import MAX_OPEN_FILES
-from trtexporter.inputs.input import Input
+from trtexporter.inputs.input import Input, Sink
+from trtexporter.inputs.journal.input import JournalInput
 from trtexporter.inputs.origins import each_input, file_globs
 from trtexporter.inputs.shared_stdout import SharedStdout
 from trtexporter.inputs.stdin import StdinInput
@@ -17,7 +19,7 @@ from trtexporter.inputs.syslog.streams import MAX_CONNECTIONS, StreamListener
 from trtexporter.records.errors import SetupError
 from trtexporter.records.report import InputHealth
 from trtexporter.records.settings import InputSettings, Settings
-from trtexporter.records.sources import Origin, as_labels
+from trtexporter.state.positions import JournalPosition
 from trtexporter.state.snapshot import Snapshot
 from trtexporter.system.descriptors import spare_descriptors
 from trtexporter.system.tls import renewing_context
@@ -40,8 +42,13 @@ class Inputs:
         self.all: list[Input] = [self.files, self.senders, *extra]
         self.all += _listeners(each, settings, self.senders)
         if settings.stdin:
-            origin = Origin("stdin", as_labels(settings.label), settings.model)
-            self.all.append(StdinInput(origin, final=settings.exit_on_eof))
+            self.all.append(StdinInput(settings))
+        self._saved_journal = saved.journal if saved else None
+        self._journal = (
+            JournalInput(settings, self._saved_journal, self.senders) if settings.journal else None
+        )
+        if self._journal:
+            self.all.append(self._journal)
         self.behind: Container[str] = _Behind(self.all)
         """The sources that have unread bytes."""
 
@@ -52,6 +59,17 @@ class Inputs:
     @property
     def unechoed_bytes(self) -> int:
         return sum(echo.behind_bytes for echo in (self.echo, self.files.echo) if echo)
+
+    @property
+    def journal_position(self) -> JournalPosition | None:
+        """It is kept while `--journal` is off, so that turning it on again repeats nothing."""
+        return self._journal.position if self._journal else self._saved_journal
+
+    def reconfigure(self, settings: Settings, globs: Sequence[Glob], sink: Sink) -> None:
+        """`globs` are those of the settings, made on a thread since that touches the disk."""
+        self.files.follow(globs)
+        for source in self.all:
+            source.reconfigure(settings, sink)
 
     def health(self) -> tuple[InputHealth, ...]:
         return tuple(health for source in self.all for health in source.health())

@@ -9,11 +9,13 @@ from collections.abc import Iterable
 
 import structlog
 
-from trtexporter.inputs.input import AdaptiveReadSize, Input, ReadCounter, Sink
+from trtexporter.inputs.input import AdaptiveReadSize, Input, ReadCounter, Sink, top_level_origin
 from trtexporter.records.report import InputHealth
-from trtexporter.records.sources import Block, Origin
+from trtexporter.records.settings import Settings
+from trtexporter.records.sources import Block
 from trtexporter.system.worker import Worker
 
+KEY = "stdin"
 _BLOCK_BYTES = 256 << 10
 _STOP_CHECK_SECONDS = 0.25
 
@@ -23,17 +25,17 @@ log = structlog.get_logger()
 class StdinInput(Input):
     """Reads in a thread, since uvloop aborts the process when asked to watch a regular file."""
 
-    def __init__(self, origin: Origin, *, final: bool) -> None:
-        self.final = final
+    def __init__(self, settings: Settings) -> None:
+        self.final = settings.exit_on_eof
         self.caught_up = not stat.S_ISREG(os.fstat(0).st_mode)
-        self._origin = origin
+        self._origin = top_level_origin(KEY, settings)
         self._counter = ReadCounter()
         self._ended = False
         self._problem: str | None = None
 
     async def read(self, sink: Sink, stopping: asyncio.Event) -> None:
         worker, read_size = Worker("stdin"), AdaptiveReadSize(_BLOCK_BYTES)
-        sink.rewind(self._origin.key)
+        sink.rewind(KEY)
         while data := await worker.run(lambda: self._next(read_size.size, stopping)):
             self._counter.add(len(data))
             with read_size.feeding():
@@ -42,8 +44,12 @@ class StdinInput(Input):
         self.caught_up = True
         if data is not None:
             self._ended = True
-            sink.close(self._origin.key)
+            sink.close(KEY)
             log.info("standard input ended", problem=self._problem)
+
+    def reconfigure(self, settings: Settings, sink: Sink) -> None:
+        self._origin = top_level_origin(KEY, settings)
+        sink.relabel(lambda origin: self._origin if origin.key == KEY else origin)
 
     def health(self) -> Iterable[InputHealth]:
         yield InputHealth(
@@ -56,7 +62,7 @@ class StdinInput(Input):
         )
 
     def is_behind(self, key: str) -> bool:
-        return key == self._origin.key and not self._ended and _readable(0)
+        return key == KEY and not self._ended and _readable(0)
 
     def _next(self, size: int, stopping: asyncio.Event) -> bytes | None:
         """The next bytes: empty at the end of the input, None if we are stopping and none are waiting."""

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from trtexporter.decode.envelopes import Envelope
-from trtexporter.decode.reader import Finder, Found, Reader, shape_of
+from trtexporter.decode.reader import Found, Reader, shape_of
 from trtexporter.decode.safe_text import plain, redact
 from trtexporter.decode.text import decode_line
 from trtexporter.dialects import continuation
 from trtexporter.dialects.levels import NO_HANDLER, begins_message
 from trtexporter.dialects.rulebook import Candidate, first_to_fit
 from trtexporter.metrics.catalogue import DropReason
-from trtexporter.pipeline.messages import UserMessages, with_messages
+from trtexporter.pipeline.matchers import Matchers
+from trtexporter.pipeline.messages import with_messages
 from trtexporter.pipeline.observer import Observer
-from trtexporter.pipeline.plans import Plans
 from trtexporter.pipeline.scrubbing import with_plain_text, without_evidence
 from trtexporter.pipeline.stream import Stream, StreamState
 from trtexporter.pipeline.streams import Streams
@@ -35,17 +35,13 @@ _USERS_RULE = Candidate(re.compile("").match, 0, lambda _found: (), None, None, 
 class Shared:
     """What every source of one pipeline uses."""
 
-    finder: Finder
-    plans: Plans
-    messages: UserMessages
+    matchers: Matchers
     streams: Streams
     wake: Callable[[str], None]
     """Tells that the source with this key has timers to run."""
     drop: Callable[[DropReason], None]
     observer: Observer | None
     evidence: bool
-    has_short_way: bool
-    """False where every line must be shown, or be tried against the user's messages."""
 
     def captured(self, events: tuple[Event, ...], text: str) -> tuple[Event, ...]:
         """The events that `text` gave, as they may be kept."""
@@ -66,6 +62,9 @@ class Lines:
         """A backlog's last stamp."""
         self._reader = reader
         self._shared = shared
+        _, self._plans, self._messages = shared.matchers
+        self._has_short_way = not (shared.observer or self._messages.in_blocks)
+        """False where every line must be shown, or be tried against the user's messages."""
         self._touched: dict[Stream, None] = {}
         self._stamp: tuple[str, Stamp] = ("", ("daily", 0))
         """The last one read, and its text."""
@@ -89,7 +88,7 @@ class Lines:
 
     def _read_routine(self, stream: Stream, lines: Iterator[Found], now: float) -> Found | None:
         """The short way, for as long as the lines are routine. Returns the first that is not."""
-        state, rule_for, set_figure = stream.state, self._shared.plans.routine.get, stream.tracker.set_figure
+        state, rule_for, set_figure = stream.state, self._plans.routine.get, stream.tracker.set_figure
         if state.lines_to_follow:
             return next(lines, None)
         for found in lines:
@@ -127,13 +126,13 @@ class Lines:
         shared, envelope, text = self._shared, envelope or _NO_ENVELOPE, decode_line(written)
         stream = shared.streams.of(self.origin.key).get(envelope.writer)
         awake = stream is not None and stream.state.awake
-        plan = shared.plans.of(shape, numbers, awake, envelope.header)
+        plan = self._plans.of(shape, numbers, awake, envelope.header)
         if not (is_harmless := plan.is_harmless):
             # No rule sees a credential, so none can capture one.
             text = redact(text)
-            plan = shared.plans.of(shape_of(text.encode()), numbers, awake, envelope.header)
+            plan = self._plans.of(shape_of(text.encode()), numbers, awake, envelope.header)
         fit = first_to_fit(plan.candidates, text)
-        if shared.messages.in_blocks and numbers and (messages := shared.messages.on(written)):
+        if self._messages.in_blocks and numbers and (messages := self._messages.on(written)):
             rule, events = fit or (_USERS_RULE, ())
             fit = structs.replace(rule, timeless=False), with_messages(events, messages, text)
         if fit is None:
@@ -147,10 +146,10 @@ class Lines:
                 awake
                 and is_harmless
                 and envelope is _NO_ENVELOPE
-                and shared.has_short_way
+                and self._has_short_way
                 and fit[0] is plan.candidates[0]
             ):
-                shared.plans.learn(shape, *fit)
+                self._plans.learn(shape, *fit)
             self._deliver(stream or self._open_stream(envelope), *fit, text, envelope, now)
         if shared.observer:
             self._let_overhear(shared.observer, text, fit[1] if fit else (), envelope)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from msgspec import Struct
 
-from trtexporter.decode.reader import Finder
 from trtexporter.dialects.process import events_of
 from trtexporter.dialects.registry import DIALECTS
 from trtexporter.dialects.rulebook import Rulebook
@@ -14,9 +13,8 @@ from trtexporter.metrics.store import Store, StoreState
 from trtexporter.pipeline import derived
 from trtexporter.pipeline.history import History, HistoryState, with_throughput
 from trtexporter.pipeline.lines import Shared
-from trtexporter.pipeline.messages import UserMessages
+from trtexporter.pipeline.matchers import Matchers
 from trtexporter.pipeline.observer import Observer
-from trtexporter.pipeline.plans import Plans
 from trtexporter.pipeline.readiness import Readiness, ReadinessState
 from trtexporter.pipeline.scrubbing import fit_to_restore, without_evidence
 from trtexporter.pipeline.source import Source, SourceState
@@ -75,9 +73,7 @@ class Pipeline:
         on_failure: Callable[[Failure], None] | None = None,
         observer: Observer | None = None,
     ) -> None:
-        rulebook = Rulebook(DIALECTS, observer.literals if observer else ())
-        user_messages = UserMessages(messages)
-        finder = Finder([literal.encode() for literal in rulebook.literals], user_messages.in_blocks)
+        self._rulebook = Rulebook(DIALECTS, observer.literals if observer else ())
         self._store = store
         self._on_result = on_result
         self._on_failure = on_failure
@@ -86,15 +82,7 @@ class Pipeline:
         self._readiness = Readiness(store)
         self._streams = Streams(store, self._readiness, host, self._settled)
         self._shared = Shared(
-            finder,
-            Plans(rulebook),
-            user_messages,
-            self._streams,
-            self._wake,
-            store.drop,
-            observer,
-            evidence,
-            not (observer or messages),
+            self.compile(messages), self._streams, self._wake, store.drop, observer, evidence
         )
         self._monotonic = monotonic
         self._clock_offset = -monotonic()
@@ -126,12 +114,31 @@ class Pipeline:
         self._sources[key] = self._timed[key] = source
         if source.origin is not block.origin and source.origin != block.origin:
             self._relabel(source, block.origin)
+            self._move_readiness()
         source.feed(block, now, clock)
         held = self._count_unfinished(source)
         if held > _ORDINARY_LINE_BYTES and self._unfinished_total > MAX_UNFINISHED_BYTES:
             self._store.drop("long_line")
             source.flush(clock)
             self._count_unfinished(source)
+
+    def compile(self, messages: Sequence[Message]) -> Matchers:
+        """Raises SetupError. It changes nothing and can take seconds, so another thread may call it."""
+        return Matchers.of(self._rulebook, messages)
+
+    def match_with(self, matchers: Matchers, now: float) -> None:
+        """Read on with other messages. Each source is rebuilt from its dump, and keeps its streams."""
+        self._shared, clock = replace(self._shared, matchers=matchers), self._begin_change(now)
+        for key, source in self._sources.items():
+            self._sources[key] = self._timed[key] = Source(source.origin, self._shared, clock, source.dump())
+
+    def relabel(self, origin_of: Callable[[Origin], Origin], now: float) -> None:
+        """Give each source the origin that `origin_of` makes of its present one. Open attempts go along."""
+        self._begin_change(now)
+        for source in self._sources.values():
+            if (origin := origin_of(source.origin)) != source.origin:
+                self._relabel(source, origin)
+        self._move_readiness()
 
     def rewind(self, key: str, now: float) -> None:
         """The source goes on from the first byte of a new or truncated file."""
@@ -280,7 +287,6 @@ class Pipeline:
         source.origin = origin
         for writer in list(source.streams):
             self._streams.open(origin, writer, self._streams.set_down(origin.key, writer))
-        self._move_readiness()
 
     def _move_readiness(self) -> None:
         """A server may say nothing for days, so its readiness must follow it to its new labels."""

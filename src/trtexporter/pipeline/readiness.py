@@ -18,7 +18,8 @@ from trtexporter.records.results import ModelGone, ModelState, ServerState, Serv
 from trtexporter.records.sources import Labels, as_labels
 
 MAX_SERIES = 5000
-_PID = re.compile(r"\[\d+\](?=\)?$)")
+# As in `program[12]`, and in the journal's `(host/program/12)`.
+_PID = re.compile(r"\[\d+\](?=\)?$)|/\d+(?=\)$)")
 
 _State = ModelState | ServerState
 _Series = tuple[Metric, SeriesKey]

@@ -24,7 +24,7 @@ class Source:
     """`now` is always the pipeline's own clock."""
 
     def __init__(self, origin: Origin, shared: Shared, now: float, state: SourceState | None = None) -> None:
-        self.reader = Reader(shared.finder, shared.drop, state.reader if state else None)
+        self.reader = Reader(shared.matchers.finder, shared.drop, state.reader if state else None)
         self.silent_since = state.silent_since if state else now
         self.last_read_at: float | None = None
         self.behind_at = now
@@ -68,7 +68,8 @@ class Source:
         """A last line may never get its newline; but a buffered writer also pauses in mid-line."""
         self.peeked = True
         for raw, shape, numbers, _ in self.reader.peek():
-            fit = first_to_fit(self._shared.plans.of(shape, numbers, True).candidates, decode_line(raw))
+            plan = self._shared.matchers.plans.of(shape, numbers, True)
+            fit = first_to_fit(plan.candidates, decode_line(raw))
             if fit and any(map(_shows_a_whole_line, fit[1])):
                 self.flush(now)
                 return

@@ -22,8 +22,8 @@ from trtexporter.records.results import (
 
 class InputHealth(Struct, frozen=True, kw_only=True):
     name: str
-    """The `input` label: a glob, a syslog URL, `stdin` or `child`."""
-    kind: Literal["file", "stdin", "syslog", "child"]
+    """The `input` label: a glob, a syslog URL, `journal`, `stdin` or `child`."""
+    kind: Literal["file", "stdin", "syslog", "journal", "child"]
     bytes_read: int = 0
     behind_bytes: int = 0
     last_read_at: float | None = None

@@ -1,10 +1,12 @@
 """Every setting, as the config file spells it. Flags and variables use the same names."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from trtexporter.records.reasons import Reason
+
+_ABSURDLY_LARGE = 10**12
 
 
 class InputSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,6 +34,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     exclude: tuple[str, ...] = ()
     from_end: bool = False
     stdin: bool = False
+    journal: bool = False
     syslog: tuple[str, ...] = ()
     syslog_tls_cert: str | None = None
     syslog_tls_key: str | None = None
@@ -42,7 +45,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     model: str | None = None
     label: dict[str, str] = {}
     messages: tuple[Message, ...] = ()
-    max_series: int = 20_000
+    max_series: Annotated[int, Meta(ge=1000, lt=_ABSURDLY_LARGE)] = 20_000
 
     # Where it goes
     listen: str = "127.0.0.1:10480"
@@ -59,8 +62,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     # Living beside a workload
     state_dir: str | None = None
-    linger: float = 0
+    linger: Annotated[float, Meta(ge=0, lt=_ABSURDLY_LARGE)] = 0
     echo: bool = False
-    truncate_at_mib: float | None = None
+    truncate_at_mib: Annotated[float, Meta(ge=0.1, lt=_ABSURDLY_LARGE)] | None = None
     exit_on_eof: bool = False
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -1,4 +1,4 @@
-"""How far each file has been read."""
+"""How far each file, and the journal, has been read."""
 
 from collections.abc import Mapping
 from typing import Annotated
@@ -67,3 +67,25 @@ class PositionBook:
 
     def positions(self) -> FilePositions:
         return FilePositions(dict(self.followed), self._finished, self._searched_at)
+
+
+class ServiceRun(Struct, frozen=True):
+    """One run of a unit or a container, as the journal shows it."""
+
+    id: str
+    """Empty where an entry does not say."""
+    process: str
+    """The last one to write."""
+
+    def is_over_by(self, later: "ServiceRun") -> bool:
+        # journald can give a run's last lines the id of the next, so the process must differ too.
+        return bool(self.id and later.id) and later.id != self.id and later.process != self.process
+
+
+class JournalPosition(Struct, frozen=True, omit_defaults=True):
+    cursor: str = ""
+    """Of the last entry read. `boot` and `microseconds` are that entry's too."""
+    boot: str = ""
+    microseconds: int = 0
+    finished_boots: tuple[str, ...] = ()
+    runs: dict[str, ServiceRun] = {}

@@ -24,7 +24,7 @@ from trtexporter.records.results import (
 )
 from trtexporter.records.sources import Labels, Sender
 from trtexporter.records.stamps import Moment, Stamp
-from trtexporter.state.positions import FilePositions
+from trtexporter.state.positions import FilePositions, JournalPosition
 
 
 class Cause(Struct, omit_defaults=True):
@@ -208,6 +208,7 @@ class Checkpoints(Struct, omit_defaults=True):
     files: FilePositions = FilePositions()
     echo: FilePositions | None = None
     syslog: dict[str, float] = {}
+    journal: JournalPosition | None = None
 
 
 class State(Struct):

@@ -9,7 +9,7 @@ from trtexporter.pipeline.pipeline import PipelineState
 from trtexporter.state import schema
 from trtexporter.state.conversion import live_form, saved_form
 from trtexporter.state.migrations import FROM_FORMAT
-from trtexporter.state.positions import FilePositions
+from trtexporter.state.positions import FilePositions, JournalPosition
 
 VERSION = 2
 
@@ -21,6 +21,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     """When each syslog sender was last heard."""
     echoed: FilePositions | None = None
     """How far `--echo` has copied each file."""
+    journal: JournalPosition | None = None
     counting_since: float | None = None
     """When the counters were zero."""
 
@@ -45,7 +46,7 @@ class NewerSnapshotError(Exception):
 
 
 def encode(snapshot: Snapshot) -> bytes:
-    inputs = schema.Checkpoints(snapshot.files, snapshot.echoed, snapshot.senders)
+    inputs = schema.Checkpoints(snapshot.files, snapshot.echoed, snapshot.senders, snapshot.journal)
     return seal(msgspec.json.encode(saved_form(snapshot.pipeline, inputs, snapshot.counting_since)))
 
 
@@ -67,6 +68,7 @@ def decode(content: bytes) -> Snapshot:
             files=state.inputs.files,
             senders=state.inputs.syslog,
             echoed=state.inputs.echo,
+            journal=state.inputs.journal,
             counting_since=state.counting_since,
         )
     # A migration meets whatever JSON the file holds.

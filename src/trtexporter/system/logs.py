@@ -38,13 +38,17 @@ def configure_logging(
     ]
     _STDERR.setFormatter(structlog.stdlib.ProcessorFormatter(renderer, foreign_pre_chain=shared))
     logging.basicConfig(handlers=[_STDERR], level=logging.WARNING, force=True)
-    logging.getLogger("trtexporter").setLevel(level.upper())
     logging.getLogger(FAILURES).disabled = not failures
     structlog.configure(
         processors=[*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
-        wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=lambda name="trtexporter": logging.getLogger(name),
     )
+    set_log_level(level)
+
+
+def set_log_level(level: str) -> None:
+    logging.getLogger("trtexporter").setLevel(level.upper())
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(level))
 
 
 def is_backed_up() -> bool:

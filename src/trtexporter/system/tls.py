@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from trtexporter.records.errors import SetupError
-from trtexporter.system.reloading import Reloading
+from trtexporter.system.renewal import Renewing
 
 
 def renewing_context(
@@ -17,7 +17,7 @@ def renewing_context(
 
     With `client_ca`, clients must hold a certificate from it.
     """
-    return Reloading(partial(_load, cert, key, client_ca), *filter(None, (cert, key, client_ca)))
+    return Renewing(partial(_load, cert, key, client_ca), *filter(None, (cert, key, client_ca)))
 
 
 def _load(cert: str, key: str | None, client_ca: str | None) -> ssl.SSLContext:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.input import Sink
 from trtexporter.metrics.catalogue import DropReason
-from trtexporter.records.sources import DELETED, Block, Ending
+from trtexporter.records.sources import DELETED, Block, Ending, Origin
 from trtexporter.state.positions import Cursor
 
 
@@ -18,6 +18,13 @@ class Rewind(NamedTuple):
 class Close(NamedTuple):
     key: str
     ending: Ending = DELETED
+
+
+class Relabel(NamedTuple):
+    origins: dict[str, Origin]
+
+    def origin_of(self, present: Origin) -> Origin:
+        return self.origins.get(present.key, present)
 
 
 @dataclass
@@ -36,7 +43,7 @@ class Batch:
     Both are applied in one go, so the saved offsets always belong to the saved builds.
     """
 
-    actions: list[Block | Rewind | Close] = field(default_factory=list)
+    actions: list[Block | Rewind | Close | Relabel] = field(default_factory=list)
     drops: list[DropReason] = field(default_factory=list)
     bytes_read: Counter[Glob] = field(default_factory=Counter)
     followed: dict[str, tuple[Cursor, ...]] = field(default_factory=dict)
@@ -63,6 +70,8 @@ class Batch:
                 sink.feed(action)
             elif isinstance(action, Rewind):
                 sink.rewind(action.key)
+            elif isinstance(action, Relabel):
+                sink.relabel(action.origin_of)
             else:
                 sink.close(action.key, action.ending)
         for reason in self.drops:

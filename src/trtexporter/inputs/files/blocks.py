@@ -20,7 +20,7 @@ may yet grow, and says how many it took. The rest is offered again later."""
 
 class BlockReader:
     def __init__(self, origin: Origin, take: Consumer | None = None) -> None:
-        self._origin = origin
+        self.origin = origin
         self._take = take
         self._is_backlog = True
         self._tail: tuple[tuple[int, int], bytes] | None = None
@@ -33,7 +33,7 @@ class BlockReader:
         """The file's UTF-16 BOM as a block, for a stream that begins in the middle of the file."""
         mark = file.read(0, 2)
         is_utf16 = mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        return Block(self._origin, mark, now, offset=0) if is_utf16 else None
+        return Block(self.origin, mark, now, offset=0) if is_utf16 else None
 
     def next(self, file: LogFile, size: int, now: float, *, is_live: bool) -> Block | None:
         """Read the next block and advance the file's cursor. None if nothing can be read just now."""
@@ -52,14 +52,14 @@ class BlockReader:
         if not data or not file.advance(data):
             return None
         if self._take:
-            data = data[: self._take(self._origin.key, data, is_live and not file.unread_bytes)]
+            data = data[: self._take(self.origin.key, data, is_live and not file.unread_bytes)]
             file.cursor = before
             if not data or not file.advance(data):
                 return None
         if not file.unread_bytes:
             self._tail = None
         time = min(now, file.cursor.mtime_ns / 1e9) if tail else now
-        return Block(self._origin, data, time, tail, before.offset)
+        return Block(self.origin, data, time, tail, before.offset)
 
     def _tail_of(self, file: LogFile) -> bytes:
         version = file.cursor.inode, file.cursor.size

@@ -35,6 +35,10 @@ class FileEcho(Input):
         self._has_work = asyncio.Event()
         self._idle = asyncio.Event()
 
+    def follow(self, globs: Sequence[Glob]) -> None:
+        self._reader.wanted_globs = globs
+        self._has_work.set()
+
     async def keep_up(self, *, wait: bool) -> None:
         """Wake the echo, since a file has grown.
 

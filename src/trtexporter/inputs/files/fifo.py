@@ -33,6 +33,13 @@ class Fifo:
         except OSError:
             return False
 
+    def move_to(self, origin: Origin, on_read: Callable[[int], None]) -> None:
+        """Take up reloaded settings without closing the FIFO, which could kill its writer."""
+        self._on_read = on_read
+        if origin != self._origin:
+            self._origin = origin
+            self._sink.relabel(lambda present: origin if present.key == origin.key else present)
+
     async def stop(self) -> None:
         """Read what is still in the pipe, and close it."""
         self._task.cancel()

@@ -34,6 +34,10 @@ def signature(status: os.stat_result) -> Signature:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def saved_name_of(path: str) -> str:
+    return quote(path, errors="surrogateescape")
+
+
 def path_of(saved_name: str) -> str:
     return unquote(saved_name, errors="surrogateescape")
 
@@ -44,7 +48,7 @@ class FollowedPath:
     ) -> None:
         self.chain = chain
         self.path = chain.path
-        self.saved_name = quote(self.path, errors="surrogateescape")
+        self.saved_name = saved_name_of(self.path)
         self.glob = glob
         self.origin = glob.pattern.origin(self.path)
         self.container_run = container_run(chain.real_path)
@@ -67,6 +71,10 @@ class FollowedPath:
     def unread_bytes(self) -> int:
         chain = self.chain
         return sum(f.unread_bytes for f in chain.files if chain.whereabouts[f] is not Whereabouts.LOST)
+
+    def move_to(self, glob: Glob) -> None:
+        self.glob = glob
+        self.origin = self._blocks.origin = glob.pattern.origin(self.path)
 
     def began_at(self) -> float:
         """By its first record's own time, since the file may have been written to for days."""

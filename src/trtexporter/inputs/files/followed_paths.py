@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -10,11 +10,11 @@ import structlog
 from msgspec.structs import replace
 
 from trtexporter.inputs.files.absent_paths import AbsentPaths, SavedPath
-from trtexporter.inputs.files.batch import Batch, Close
+from trtexporter.inputs.files.batch import Batch, Close, Relabel
 from trtexporter.inputs.files.blocks import Consumer
 from trtexporter.inputs.files.discovery import Match
-from trtexporter.inputs.files.followed_path import FollowedPath, path_of
-from trtexporter.inputs.files.globs import Glob
+from trtexporter.inputs.files.followed_path import FollowedPath, path_of, saved_name_of
+from trtexporter.inputs.files.globs import Glob, first_to_match
 from trtexporter.inputs.files.kubelet_chain import KubeletChain
 from trtexporter.inputs.files.logfile import Identity, LogFile, identity, is_regular
 from trtexporter.inputs.files.reclaim import Reclaimer
@@ -29,7 +29,7 @@ from trtexporter.inputs.files.rotation_names import (
 )
 from trtexporter.inputs.files.seen_files import SeenFiles
 from trtexporter.records.sources import printable, restarted
-from trtexporter.state.positions import FilePositions
+from trtexporter.state.positions import Cursor, FilePositions
 
 MAX_FILES = 10_000
 _MAX_ENDED = 1000
@@ -63,20 +63,42 @@ class FollowedPaths:
         self._searched_at = self._saved_searched_at = saved.searched_at
         for name, cursors in saved.followed.items():
             path = path_of(name)
-            if cursors and "\0" not in path and (glob := next((g for g in globs if g.matches(path)), None)):
+            if cursors and "\0" not in path and (glob := first_to_match(globs, path)):
                 files = [LogFile(self._seen.descriptors, path, each) for each in cursors]
                 self.absent.waiting.append(SavedPath(path, files, glob))
                 continue
-            batch.actions.append(Close(printable(path)))
-            batch.followed[name], batch.behind[printable(path)] = (), False
-            for cursor in cursors:
-                if cursor.offset:
-                    self._seen.remember(cursor)
+            self._leave(path, name, cursors, batch)
         self.resume_absent(now)
         if absent := [printable(each.path) for each in self.absent.waiting]:
             log.info("saved files are absent; waiting for them", path=absent[0], others=len(absent) - 1)
             # Their streams' timers must not settle a build whose next lines may already be written.
             batch.behind.update(dict.fromkeys(absent, True))
+
+    def rematch(self, globs: Sequence[Glob], batch: Batch) -> None:
+        """Move each path to the new glob that matches it, and close the streams of the others.
+
+        Files stay open, so that one which has been deleted meanwhile is still read to its end.
+        """
+        for path, followed in list(self.by_path.items()):
+            if glob := first_to_match(globs, path):
+                followed.move_to(glob)
+                continue
+            del self.by_path[path]
+            self._leave(path, followed.saved_name, [file.cursor for file in followed.chain.files], batch)
+            for file in followed.chain.files:
+                self._seen.release(file)
+                file.close()
+        waiting, self.absent.waiting = self.absent.waiting, []
+        for saved in waiting:
+            if glob := first_to_match(globs, saved.path):
+                self.absent.waiting.append(saved._replace(glob=glob))
+            else:
+                self._leave(
+                    saved.path, saved_name_of(saved.path), [file.cursor for file in saved.files], batch
+                )
+        origins = [followed.origin for followed in self.by_path.values()]
+        origins += [saved.glob.pattern.origin(saved.path) for saved in self.absent.waiting]
+        batch.actions.append(Relabel({origin.key: origin for origin in origins}))
 
     def resume_absent(self, now: float) -> None:
         """Follow the saved paths that need wait no longer. The next sweep reads them, or finds them gone."""
@@ -147,6 +169,14 @@ class FollowedPaths:
             self._ended_at[followed.chain.real_path] = now
             if len(self._ended_at) > _MAX_ENDED:
                 del self._ended_at[next(iter(self._ended_at))]
+
+    def _leave(self, path: str, saved_name: str, cursors: Iterable[Cursor], batch: Batch) -> None:
+        """Close the stream of a path that no glob matches. If one does again, it is read on from here."""
+        batch.actions.append(Close(printable(path)))
+        batch.followed[saved_name], batch.behind[printable(path)] = (), False
+        for cursor in cursors:
+            if cursor.offset:
+                self._seen.remember(cursor)
 
     def _adopt(self, match: Match, rotations: list[Match], batch: Batch, now: float) -> list[FollowedPath]:
         is_skipped = identity(match.status) in self._to_skip

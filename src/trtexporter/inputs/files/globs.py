@@ -99,6 +99,11 @@ class Glob:
         )
 
 
+def first_to_match(globs: Iterable[Glob], path: str) -> Glob | None:
+    """The glob that a path belongs to."""
+    return next((glob for glob in globs if glob.matches(path)), None)
+
+
 def is_absent(error: OSError) -> bool:
     return error.errno in _ABSENT
 

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import structlog
@@ -12,7 +13,7 @@ from trtexporter.inputs.files.blocks import BLOCK_BYTES
 from trtexporter.inputs.files.echo import FileEcho
 from trtexporter.inputs.files.fifo import Fifo
 from trtexporter.inputs.files.followed_path import path_of
-from trtexporter.inputs.files.globs import Glob
+from trtexporter.inputs.files.globs import Glob, first_to_match
 from trtexporter.inputs.files.reader import Reader
 from trtexporter.inputs.files.reclaim import Reclaimer
 from trtexporter.inputs.input import AdaptiveReadSize, Input, ReadCounter, Sink
@@ -51,14 +52,15 @@ class FileInput(Input):
         self.book = PositionBook(saved)
         self.waits_for_save = False
         """A file is too big, and can shrink once its offset has been saved."""
-        self.echo = FileEcho(globs, echoed, echo_to, from_end=from_end) if echo_to and globs else None
+        self.echo = FileEcho(globs, echoed, echo_to, from_end=from_end) if echo_to else None
         self._reclaimer = Reclaimer(int(truncate_at_mib * (1 << 20))) if truncate_at_mib else None
         if saving:
             self.allow_reclaiming(saved, echoed if self.echo else None)
         elif self._reclaimer and self.echo:
             self._reclaimer.still_to_read = [self.echo.book.followed]
         self._reader = Reader(globs, saved, from_end=from_end, reclaimer=self._reclaimer)
-        self._counters = {glob: ReadCounter() for glob in globs}
+        self._counters: dict[str, ReadCounter] = defaultdict(ReadCounter)
+        """By the name of the glob, which a reload does not change."""
         self._health = {glob: GlobHealth() for glob in globs}
         # Until the first look, any file that was followed may have grown.
         self._behind = {printable(path_of(name)) for name in saved.followed}
@@ -75,6 +77,12 @@ class FileInput(Input):
         """A number that grows whenever a position that is saved has moved."""
         return self.book.revision + (self.echo.book.revision if self.echo else 0)
 
+    def follow(self, globs: Sequence[Glob]) -> None:
+        """Take up other globs, from the next pass on."""
+        self._reader.wanted_globs = globs
+        if self.echo:
+            self.echo.follow(globs)
+
     def allow_reclaiming(self, counted: FilePositions, echoed: FilePositions | None) -> None:
         """Let disk space be freed up to these positions, which have been saved."""
         if self._reclaimer:
@@ -88,8 +96,7 @@ class FileInput(Input):
             for glob, health in self._health.items():
                 if not (health.matched or health.unreadable):
                     log.info("no file matches yet", glob=glob.name)
-            # With no globs, that pass has ended the streams of the files that were followed before.
-            while self._counters and not stopping.is_set():
+            while not stopping.is_set():
                 await self._apply(await worker.run(self._poll_until_change), sink)
             await self._apply(await worker.run(lambda: self._pass(search=True)), sink)
             while self._more:
@@ -109,9 +116,9 @@ class FileInput(Input):
             yield InputHealth(
                 name=glob.name,
                 kind="file",
-                bytes_read=self._counters[glob].bytes_read,
+                bytes_read=self._counters[glob.name].bytes_read,
                 behind_bytes=health.behind_bytes,
-                last_read_at=self._counters[glob].last_read_at,
+                last_read_at=self._counters[glob.name].last_read_at,
                 files={"matched": health.matched, "active": health.active, "unreadable": unreadable},
                 problem=next(iter(problems), None),
                 more_problems=tuple(problems[1:_PROBLEMS_NAMED]),
@@ -152,10 +159,10 @@ class FileInput(Input):
             batch.play(sink)
         self.book.update(batch.followed, batch.finished, batch.searched_at)
         for glob, size in batch.bytes_read.items():
-            self._counters[glob].add(size)
+            self._counters[glob.name].add(size)
         for key, is_behind in batch.behind.items():
             (self._behind.add if is_behind else self._behind.discard)(key)
-        self._health = batch.health or self._health
+        self._health = self._health if batch.health is None else batch.health
         self._more = batch.more
         if not batch.more:
             self.caught_up |= not any(health.behind_bytes for health in self._health.values())
@@ -166,16 +173,19 @@ class FileInput(Input):
         await asyncio.sleep(0)
 
     async def _follow_fifos(self, found: dict[str, Glob], sink: Sink) -> None:
-        for path in [path for path, fifo in self._fifos.items() if not fifo.is_current]:
-            await self._fifos.pop(path).stop()
-            sink.close(printable(path))
+        for path, fifo in list(self._fifos.items()):
+            if not (fifo.is_current and first_to_match(self._health, path)):
+                await self._fifos.pop(path).stop()
+                sink.close(printable(path))
         self._fifo_problems = {}
         for path, glob in found.items():
+            origin, on_read = glob.pattern.origin(path), self._counters[glob.name].add
             try:
                 if path in self._fifos:
-                    continue
-                if len(self._fifos) >= MAX_FIFOS:
+                    self._fifos[path].move_to(origin, on_read)
+                elif len(self._fifos) < MAX_FIFOS:
+                    self._fifos[path] = Fifo(path, origin, sink, on_read)
+                else:
                     raise OSError(0, f"Past the limit of {MAX_FIFOS} FIFOs")
-                self._fifos[path] = Fifo(path, glob.pattern.origin(path), sink, self._counters[glob].add)
             except OSError as error:
                 self._fifo_problems.setdefault(glob, []).append(f"{printable(path)}: {error.strerror}")

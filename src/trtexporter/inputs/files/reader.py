@@ -38,7 +38,8 @@ class Reader:
         take: Consumer | None = None,
         max_open: int = MAX_OPEN_FILES,
     ) -> None:
-        self._globs = globs
+        self.wanted_globs = self._globs = globs
+        """Another thread may replace these, and the next pass takes them up."""
         self._to_restore: FilePositions | None = saved
         self._from_end = from_end
         self._seen = SeenFiles(Descriptors(max_open), saved.finished)
@@ -66,6 +67,10 @@ class Reader:
         if self._to_restore:
             self._paths.restore(self._to_restore, self._globs, batch, now)
             self._to_restore = None
+        if (wanted := self.wanted_globs) is not self._globs:
+            self._globs, sweep, search = wanted, True, True
+            self._paths.rematch(wanted, batch)
+            self._waiting = OrderedDict.fromkeys(f for f in self._waiting if f.path in self._paths.by_path)
         if sweep:
             search = search or not 0 <= now - self._searched_at < self._found.pause_seconds
             touched.update(self._search_and_sweep(batch, now) if search else self._sweep(now))

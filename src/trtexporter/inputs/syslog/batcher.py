@@ -51,6 +51,11 @@ class Batcher:
             self._timer = asyncio.get_running_loop().call_later(_GATHER_SECONDS, self.flush)
         return last
 
+    def reconfigure(self, settings: InputSettings) -> None:
+        self.flush()
+        self._settings = settings
+        self._origin_of.cache_clear()
+
     def flush(self) -> None:
         if self._timer:
             self._timer.cancel()

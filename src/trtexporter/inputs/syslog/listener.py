@@ -6,12 +6,13 @@ from abc import abstractmethod
 from collections.abc import Iterable
 
 from trtexporter.inputs.input import Input, ReadCounter, Sink
+from trtexporter.inputs.origins import each_input
 from trtexporter.inputs.syslog import sockets
 from trtexporter.inputs.syslog.batcher import Batcher, Peer
-from trtexporter.inputs.syslog.senders import Senders
+from trtexporter.inputs.syslog.senders import Senders, sender_origin
 from trtexporter.records.report import InputHealth
-from trtexporter.records.settings import InputSettings
-from trtexporter.records.sources import printable
+from trtexporter.records.settings import InputSettings, Settings
+from trtexporter.records.sources import Origin, printable
 
 CREDENTIALS_BYTES = 12
 """A `struct ucred`: PID, user and group."""
@@ -24,6 +25,7 @@ class Listener(Input):
         self._address = address
         self._settings = settings
         self._senders = senders
+        self._batcher: Batcher | None = None
         self._host = socket.gethostname()
 
     def check(self) -> None:
@@ -33,13 +35,19 @@ class Listener(Input):
         self._socket = sockets.bind(self._address)
 
     async def read(self, sink: Sink, stopping: asyncio.Event) -> None:
-        batcher = Batcher(sink, self._senders, self._settings)
+        batcher = self._batcher = Batcher(sink, self._senders, self._settings)
         try:
             await self._receive(sink, batcher, stopping)
         finally:
             batcher.flush()
             if stopping.is_set():
                 sockets.unbind(self._socket, self._address)
+
+    def reconfigure(self, settings: Settings, sink: Sink) -> None:
+        self._settings = next(one for one in each_input(settings) if one.syslog == self._address.url)
+        if self._batcher:
+            self._batcher.reconfigure(self._settings)
+        sink.relabel(self._relabelled)
 
     def health(self) -> Iterable[InputHealth]:
         yield InputHealth(
@@ -52,6 +60,11 @@ class Listener(Input):
 
     @abstractmethod
     async def _receive(self, sink: Sink, batcher: Batcher, stopping: asyncio.Event) -> None: ...
+
+    def _relabelled(self, origin: Origin) -> Origin:
+        if origin.sender and origin.sender.listener == self._address.url:
+            return sender_origin(origin.key, origin.sender, self._settings)
+        return origin
 
     def _local_peer(self, credentials: bytes) -> Peer:
         return Peer(self._host, f"pid {memoryview(credentials).cast('i')[0]}")

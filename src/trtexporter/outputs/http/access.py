@@ -14,7 +14,7 @@ from trtexporter.decode.text import decode_file
 from trtexporter.outputs.http.status import Evidence
 from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import Settings
-from trtexporter.system.reloading import Reloading
+from trtexporter.system.renewal import Renewing
 from trtexporter.system.tls import renewing_context
 
 MAX_SECRET_BYTES = 64 * 1024
@@ -50,9 +50,9 @@ class Credentials:
     def __init__(self, settings: Settings) -> None:
         self._accepted: dict[str, Callable[[], list[bytes]]] = {}
         if (path := settings.basic_auth_file) is not None:
-            self._accepted["Basic"] = Reloading(partial(_basic_credentials, path), path)
+            self._accepted["Basic"] = Renewing(partial(_basic_credentials, path), path)
         if (path := settings.bearer_token_file) is not None:
-            self._accepted["Bearer"] = Reloading(partial(_bearer_tokens, path), path)
+            self._accepted["Bearer"] = Renewing(partial(_bearer_tokens, path), path)
 
     @property
     def challenges(self) -> list[tuple[str, str]]:
