@@ -50,11 +50,22 @@ else the model file's name without folders and extension, or the nearest telling
 `strongly_typed`; `unknown` |
 | `reason` | see below; empty for what did not fail |
 | `kind` of a warning | {warnings} |
-| `namespace`, `workload`, `container`, `pod` | from a pod log's path or a line's prefix. `workload` is the \
-pod's name without its generated suffixes. Only gauges carry `pod`, so counters outlive pods |
+| `namespace`, `workload`, `container`, `pod` | from a pod log's path or a line's prefix. Only gauges \
+carry `pod`, so counters outlive pods |
 | `host` | a syslog sender, or the host in a journal line |
 
 Your own labels, from `--label` or a glob's placeholders, join every series that comes from a log.
+
+`workload` names the Deployment, CronJob, Job, DaemonSet or StatefulSet. It is read from the pod's name alone:
+
+| case | pod | `workload` |
+|---|---|---|
+| A Job keeps its number, or its index unless a CronJob made it | `resnet-50-x7k2p` | `resnet-50` |
+| An ending like a CronJob's time (8 to 10 digits) or a template hash (5 to 10 of `456789bcdf`) goes | \
+`build-20260314-x7k2p` | `build` |
+| Any pod that ends in up to 3 digits is taken for a StatefulSet's | `resnet-50` | `resnet` |
+
+Kubernetes keeps only 58 characters of a name, so workloads that differ only near or past there can merge.
 
 ## Reasons
 

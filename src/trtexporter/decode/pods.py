@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from trtexporter.decode.workloads import workload_of
+
 _POD_LOG = re.compile(
     r"""(?P<root>(?:.*/)?)
         (?P<namespace>[a-z0-9-]+)_(?P<pod>[a-z0-9.-]+)_(?P<uid>[0-9a-f-]+)/(?P<container>[a-z0-9-]+)/
@@ -15,16 +17,6 @@ _CONTAINER_LINK = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _UID_DIGITS = 32
-
-# Kubernetes draws generated suffixes from an alphabet without vowels, 0, 1 and 3.
-_RANDOM = "[bcdfghjklmnpqrstvwxz24-9]"
-_GENERATED_SUFFIX = re.compile(
-    rf"""(?: -{_RANDOM}{{8,10}}-{_RANDOM}{{5}}             # Deployment
-           | (?:-\d{{8,10}})? (?:-\d{{1,4}})? -{_RANDOM}{{5}}  # CronJob, indexed Job, Job, DaemonSet
-           | -\d{{1,3}}                                     # StatefulSet
-         )$""",
-    re.VERBOSE,
-)
 
 
 class PodLog(NamedTuple):
@@ -59,7 +51,7 @@ def parse_pod_log(path: str) -> PodLog | None:
 
 
 def pod_labels(namespace: str | None, pod: str, container: str) -> dict[str, str]:
-    labels = {"workload": _GENERATED_SUFFIX.sub("", pod), "pod": pod, "container": container}
+    labels = {"workload": workload_of(pod), "pod": pod, "container": container}
     return labels | {"namespace": namespace} if namespace else labels
 
 
