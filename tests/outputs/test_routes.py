@@ -7,11 +7,13 @@ from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
+from prometheus_client import parser
 from prometheus_client.openmetrics.parser import text_string_to_metric_families
 
 from tests.support.components import missing
 from tests.support.outputs import build, served
 from tests.support.processes import eventually, http_get
+from tests.support.prometheus import prometheus
 from tests.support.scrape import Scrape
 from trtexporter import __version__
 from trtexporter.metrics import catalogue
@@ -62,6 +64,59 @@ def test_openmetrics_and_gzip_are_given_when_asked_for():
     assert {"engine_build_seconds", "trtexporter_dropped", "process_cpu_seconds"} <= families
     assert plain.headers["Content-Type"].startswith("text/plain; version=0.0.4")
     assert plain.body.startswith(b"# HELP")
+
+
+OPENMETRICS, TEXT = "application/openmetrics-text", "text/plain"
+PROTOBUF = "application/vnd.google.protobuf;proto=io.prometheus.client.MetricFamily;encoding=delimited"
+OLD_TEXT = f"{TEXT}; version=0.0.4; charset=utf-8"
+OPENMETRICS_1 = f"{OPENMETRICS}; version=1.0.0; charset=utf-8; escaping="
+PROMETHEUS_3 = (
+    f"{OPENMETRICS};version=1.0.0;escaping=allow-utf-8;q=0.5,{OPENMETRICS};version=0.0.1;q=0.4,"
+    f"{TEXT};version=1.0.0;escaping=allow-utf-8;q=0.3,{TEXT};version=0.0.4;q=0.2,*/*;q=0.1"
+)
+
+
+@pytest.mark.parametrize(
+    ("accept", "answer"),
+    [
+        ("", OLD_TEXT),
+        ("text/html,application/xml;q=0.9,*/*;q=0.8", OLD_TEXT),
+        (f"{OPENMETRICS}; version=0.0.1,{TEXT};version=0.0.4;q=0.5,*/*;q=0.1", OLD_TEXT),
+        (f"{PROTOBUF};q=0.7,{TEXT};version=0.0.4;q=0.3", OLD_TEXT),
+        (PROMETHEUS_3, OPENMETRICS_1 + "allow-utf-8"),
+        (f"{PROTOBUF};q=0.6,{PROMETHEUS_3}", OPENMETRICS_1 + "allow-utf-8"),
+        (f"{OPENMETRICS};version=2.0.0;q=0.6,{PROMETHEUS_3}", OPENMETRICS_1 + "allow-utf-8"),
+        (f"{OPENMETRICS};version=2.0.0", OLD_TEXT),
+        (f"{TEXT};version=2.0.0", OLD_TEXT),
+        (f"{TEXT};version=1.0.0;escaping=values", f"{TEXT}; version=1.0.0; charset=utf-8; escaping=values"),
+        (f"{OPENMETRICS};version=1.0.0;escaping=dots", OPENMETRICS_1 + "underscores"),
+        (OPENMETRICS, OPENMETRICS_1 + "underscores"),
+        (f'{TEXT};q=0.5, Application/OpenMetrics-Text; Version="1.0.0"', OPENMETRICS_1 + "underscores"),
+        (f"{OPENMETRICS};version=1.0.0;q=0.2,{TEXT};version=0.0.4;q=0.9", OLD_TEXT),
+        (f"{OPENMETRICS};q=0", OLD_TEXT),
+        (f"{OPENMETRICS};q=nan,{OPENMETRICS};q=high;;=,", OLD_TEXT),
+    ],
+)
+def test_the_content_type_says_what_was_written(accept, answer):
+    with served() as site:
+        response = ask(site, "/metrics", Accept=accept)
+    text = response.body.decode()
+    assert response.headers["Content-Type"] == answer
+    assert text.endswith("# EOF\n") == answer.startswith(OPENMETRICS)
+    parse = (
+        text_string_to_metric_families
+        if answer.startswith(OPENMETRICS)
+        else parser.text_string_to_metric_families
+    )
+    kinds = {family.name: family.type for family in parse(text)}
+    assert kinds["trtexporter_dropped"] == kinds["process_cpu_seconds"] == "counter"
+
+
+def test_a_real_prometheus_gets_openmetrics(tmp_path):
+    with served() as site, prometheus(tmp_path, site.port) as server:
+        eventually(lambda: server.query("process_cpu_seconds_total"))
+        # Only OpenMetrics names a counter's family without `_total`.
+        assert {"trtexporter_dropped", "process_cpu_seconds"} <= server.api("metadata").keys()
 
 
 def test_incomplete_counters_are_not_served():

@@ -8,10 +8,12 @@ from importlib import resources
 import msgspec
 from aiohttp import web
 from prometheus_client import ProcessCollector
-from prometheus_client.exposition import choose_encoder, gzip_accepted
+from prometheus_client.exposition import generate_latest, gzip_accepted
+from prometheus_client.openmetrics import exposition as openmetrics
 
 from trtexporter.outputs.exposition import as_text
 from trtexporter.outputs.http.access import Credentials
+from trtexporter.outputs.http.negotiation import format_for
 from trtexporter.outputs.http.status import Status
 from trtexporter.records.report import Report
 
@@ -62,9 +64,12 @@ class Routes:
     def _metrics(self, request: web.BaseRequest) -> web.Response:
         if not self._is_ready():
             return _not_ready()
-        encode, content_type = choose_encoder(request.headers.get("Accept", ""))
-        ours = as_text(self._report().metrics, openmetrics="openmetrics" in content_type)
-        return _content(content_type, ours + encode(self._process), request)
+        chosen = format_for(",".join(request.headers.getall("Accept", ())))
+        ours = as_text(self._report().metrics, openmetrics=chosen.is_openmetrics)
+        encode: Callable[..., bytes] = (
+            openmetrics.generate_latest if chosen.is_openmetrics else generate_latest
+        )
+        return _content(chosen.content_type, ours + encode(self._process), request)
 
     def _builds(self, request: web.BaseRequest) -> web.Response:
         return _content("application/json", msgspec.json.encode(self._status(request)), request)
