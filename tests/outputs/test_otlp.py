@@ -30,7 +30,7 @@ def samples_of(push):
         data = getattr(metric, kind)
         assert (kind == "sum" and data.is_monotonic) == metric.name.endswith("_total")
         assert kind == "gauge" or data.aggregation_temporality == AGGREGATION_TEMPORALITY_CUMULATIVE
-        for point in data.data_points:
+        for point in (point for point in data.data_points if not point.flags):
             labels = attributes(point)
             if kind != "histogram":
                 yield metric.name, labels, point.as_double

@@ -41,6 +41,9 @@ _REJECTED = {"METRICS": "rejected_data_points", "TRACES": "rejected_spans", "LOG
 _RETRY_STATUSES = (429, 502, 503, 504)
 _RETRY_CODES = ("CANCELLED", "DEADLINE_EXCEEDED", "ABORTED", "OUT_OF_RANGE", "UNAVAILABLE", "DATA_LOSS")
 
+Amend = Callable[[Any], None]
+"""Changes a request of metrics after the SDK has encoded it, to set what its encoder has no field for."""
+
 
 class RejectedError(PushError):
     """The receiver took the request, but not all that was in it."""
@@ -57,7 +60,8 @@ class _Push(threading.local):
         self.signal = signal
         self.begin(0)
 
-    def begin(self, deadline: float) -> None:
+    def begin(self, deadline: float, amend: Amend | None = None) -> None:
+        self.amend = amend or (lambda _request: None)
         self.failure = PushError("it could not be encoded")
         """Why the latest request failed, if it did."""
         self.rejected = 0
@@ -87,6 +91,7 @@ class Exporter:
         if transport == "grpc":
             kind = _watching_grpc(kind, self._push)
         else:
+            kind = _amending_http(kind, self._push)
             options["session"] = _WatchingSession(self._push)
         timeout = environment.request_seconds(signal)
         try:
@@ -96,10 +101,10 @@ class Exporter:
         # The pusher logs the first failure of a series, where the SDK would log them all.
         logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)
 
-    def export(self, data: object, deadline: float) -> None:
+    def export(self, data: object, deadline: float, amend: Amend | None = None) -> None:
         """Send `data`. Raises PushError unless the receiver took all of it."""
         push = self._push
-        push.begin(deadline)
+        push.begin(deadline, amend)
         if self._exporter.export(data).name != "SUCCESS":
             raise push.failure
         if push.rejected:
@@ -139,11 +144,23 @@ def _check_status(response: requests.Response) -> None:
     refuse_a_web_page(response.headers.get("Content-Type", ""), response.content)
 
 
+def _amending_http(kind: type, push: _Push) -> type:
+    class Amending(kind):  # type: ignore[misc]
+        """Through a private hook, since the session sees a request only when it is packed."""
+
+        def _export_batch(self, export_request: Any) -> Any:
+            push.amend(export_request)
+            return super()._export_batch(export_request)
+
+    return Amending
+
+
 def _watching_grpc(kind: type, push: _Push) -> Callable[..., Any]:
     import grpc
 
     def watched(export: Callable[..., Any]) -> Callable[..., None]:
         def call(timeout: float, **arguments: Any) -> None:
+            push.amend(arguments["request"])
             try:
                 push.note(export(timeout=push.timeout(timeout), **arguments))
             except grpc.RpcError as error:
