@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import hyperscan
 
+from trtexporter.system.cpu import check_cpu
+
 Hit = tuple[int, int]
 """The offset just past a match, and the number of what matched."""
 
@@ -18,6 +20,7 @@ class Search:
     def __init__(
         self, expressions: Sequence[bytes], *, literal: bool, first: int = 0, once: Sequence[bytes] = ()
     ) -> None:
+        check_cpu()
         self._first = first
         self._database = hyperscan.Database()
         try:
