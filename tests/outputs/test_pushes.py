@@ -2,6 +2,7 @@ import asyncio
 import base64
 import socket
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 
@@ -50,6 +51,37 @@ def test_serve_pushes_and_writes_once_more_when_it_is_stopped(tmp_path, gateway)
     assert Scrape.of(gateway).total("trt_builds_total") == written.total("trt_builds_total") == 2
     # node_exporter has these itself, and refuses a file that repeats them.
     assert not written.select("process_cpu_seconds_total")
+
+
+@contextmanager
+def node_exporter(folder):
+    port = free_port()
+    flags = [f"--web.listen-address=127.0.0.1:{port}", f"--collector.textfile.directory={folder}"]
+    only_textfiles = ["--collector.disable-defaults", "--collector.textfile"]
+    with running(require("prometheus-node-exporter"), *flags, *only_textfiles, stderr=subprocess.DEVNULL):
+        eventually(lambda: Scrape.of(port))
+        yield port
+
+
+def test_a_real_node_exporter_serves_every_series_of_the_files_in_a_folder(tmp_path):
+    def run(name, seconds, *flags):
+        textfile = f"--textfile={tmp_path}/{name}"
+        trtexporter("run", "--listen=off", textfile, *flags, "cat", input=logs.passed(seconds=seconds))
+
+    run("a.prom", 10)
+    run("a.prom", 20)
+    run('b "é".prom', 30)
+    run("c.prom", 40, "--label=textfile=mine")
+    with node_exporter(tmp_path) as port:
+        Scrape.of(port)  # Its errors show in the next scrape.
+        scrape = Scrape.of(port)
+    sums = {s.labels["textfile"]: s.value for s in scrape.select("engine_build_seconds_sum")}
+    assert sums == {"a.prom": 20, 'b "é".prom': 30, "c.prom": 40}
+    assert scrape.total("engine_build_seconds_sum", exported_textfile="mine") == 40
+    written = [sample for file in tmp_path.glob("*.prom") for sample in Scrape(file.read_text()).samples]
+    assert len([sample for sample in scrape.samples if "textfile" in sample.labels]) == len(written)
+    for errors in ("promhttp_metric_handler_errors_total", "node_textfile_scrape_error"):
+        assert {sample.value for sample in scrape.select(errors)} == {0}
 
 
 def test_pushes_go_on_after_a_failure_and_carry_the_urls_password(monkeypatch):

@@ -10,8 +10,11 @@ from trtexporter.records.metric import Metric, View
 
 
 class ViewCollector(Collector):
-    def __init__(self, view: View) -> None:
+    """`common` labels join every series. One of the user's with such a name becomes `exported_NAME`."""
+
+    def __init__(self, view: View, **common: str) -> None:
         self._view = view
+        self._common = common
 
     def collect(self) -> Iterator[prometheus_client.Metric]:
         return (self._family(metric) for metric, series in self._view.families.items() if series)
@@ -20,7 +23,9 @@ class ViewCollector(Collector):
         name = metric.name.removesuffix("_total")
         family = prometheus_client.Metric(name, metric.help, metric.kind)
         bounds = [*map(repr, metric.buckets), "+Inf"]
-        for labels, value in self._view.series(metric):
+        for own, value in self._view.series(metric):
+            labels = {f"exported_{key}" if key in self._common else key: text for key, text in own.items()}
+            labels |= self._common
             if isinstance(value, tuple):
                 *counts, total = value
                 for bound, count in zip(bounds, accumulate(counts), strict=True):

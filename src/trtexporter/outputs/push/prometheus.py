@@ -17,6 +17,7 @@ from trtexporter.outputs.push.pusher import PushError, Send, UnavailableError, r
 from trtexporter.outputs.push.urls import check_url
 from trtexporter.records.errors import SetupError
 from trtexporter.records.report import Report
+from trtexporter.records.sources import printable
 
 _INTERVAL_SECONDS = 15.0
 _TIMEOUT_SECONDS = 10.0
@@ -75,6 +76,8 @@ class Pushgateway:
 
 
 class Textfile:
+    """node_exporter merges a folder's files and refuses a series that comes twice, so each names its file."""
+
     name = "textfile"
     interval = _INTERVAL_SECONDS
     timeout = _TIMEOUT_SECONDS
@@ -86,6 +89,8 @@ class Textfile:
         if not os.access(file.parent, os.W_OK | os.X_OK):
             raise SetupError(f"--textfile {path}: its folder is missing or not writable")
         self._path = path
+        self._label = printable(file.name)
 
     def prepare(self, report: Report) -> Send:
-        return lambda _deadline: write_to_textfile(self._path, ViewCollector(report.metrics))
+        collector = ViewCollector(report.metrics, textfile=self._label)
+        return lambda _deadline: write_to_textfile(self._path, collector)
