@@ -76,6 +76,7 @@ _ROUND = [
 # The demo opens with one round behind it and the next under way, so that there is something to see at once.
 _HEAD_START_SECONDS = ROLLOUT_SECONDS + 100
 
+_HASH_ALPHABET = "456789bcdf"
 _SUFFIX_ALPHABET = "bcdfghjklmnpqrstvwxz2456789"
 
 
@@ -91,8 +92,8 @@ def pods(opening: float) -> Iterator[Pod]:
 
 
 def _run(workload: _Workload, start: float, random: Random) -> Pod:
-    lengths = (10, 5) if workload.is_deployment else (5,)
-    suffixes = ["".join(random.choices(_SUFFIX_ALPHABET, k=length)) for length in lengths]
+    suffixes = ["".join(random.choices(_HASH_ALPHABET, k=10))] if workload.is_deployment else []
+    suffixes.append("".join(random.choices(_SUFFIX_ALPHABET, k=5)))
     uid = UUID(int=random.getrandbits(128), version=4)
     pod = Pod(workload.namespace, "-".join([workload.name, *suffixes]), str(uid), workload.container, start)
     workload.program(pod, random)
