@@ -23,6 +23,7 @@ from tests.support.helm import (
 from tests.support.kubernetes import api_server
 from tests.support.pods import LocalPod, write_pod_log
 from tests.support.processes import eventually
+from trtexporter.daemon.changes import RELOADABLE
 
 EVERYTHING = yaml.safe_load((Path(__file__).parent / "everything.yaml").read_text())
 NO_DAEMONSET = {"daemonset": {"enabled": False}}
@@ -89,6 +90,7 @@ def test_only_a_setting_that_the_daemon_cannot_reload_replaces_the_pods(cluster)
     }
     schema = json.loads((CHART / "values.schema.json").read_text())
     assert set(reloaded | read_once) == set(schema["properties"]["config"]["properties"])
+    assert set(reloaded) == set(reloaded | read_once) & set(RELOADABLE)
     changes = [{"config": {key: value}} for key, value in read_once.items()]
     changes += [{"web": {"bearerToken": {"secretName": "token", "key": key}}} for key in ("old", "new")]
 

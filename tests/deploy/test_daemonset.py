@@ -82,6 +82,25 @@ def test_an_extra_volume_reaches_the_daemon(tmp_path):
         assert pod.scrape_when("build_failures_total", 1).select("build_failures_total", model="bert")
 
 
+def test_a_change_that_replaces_no_pod_reaches_the_running_one(tmp_path):
+    before = {"daemonset": {"namespaces": ["inference"]}}
+    messages = [{"name": "quota", "contains": "quota exceeded"}]
+    config = {"model": "m", "label": {"site": "lab"}, "messages": messages, "log_level": "warning"}
+    after = render({"daemonset": {"namespaces": ["inference", "new"]}, "config": config})
+    assert only(after, "DaemonSet") == only(render(before), "DaemonSet")
+
+    pod = node(tmp_path, before)
+    write_pod_log(pod, logs.failed())
+    with pod.start():
+        pod.scrape_when("build_failures_total", 1)
+        pod.update(*after)
+        write_pod_log(pod, logs.build_start() + "quota exceeded\n" + logs.build_failure(), "new")
+        scrape = pod.scrape_when("build_failures_total", 2)
+    assert scrape.total("build_failures_total", namespace="new", model="m", site="lab") == 1
+    assert 'message="quota"' in scrape.text
+    assert not scrape.select("trtexporter_config_restart_needed")
+
+
 def test_a_replaced_pod_finishes_the_open_build_and_keeps_its_counts(tmp_path):
     pod = node(tmp_path)
     write_pod_log(pod, logs.failed("bert") + logs.build_start())
