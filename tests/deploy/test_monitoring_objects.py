@@ -99,7 +99,8 @@ def test_prometheus_labels_each_target_as_the_alerts_expect(tmp_path):
     address = f"127.0.0.1:{free_port()}"
     jobs = [scrape_job(monitor, address, discovered) for monitor in of_kind(render(BOTH_MODES), "PodMonitor")]
     with prometheus(tmp_path, scrape_configs=jobs) as server:
-        targets = eventually(lambda: server.api("targets")["activeTargets"])
+        eventually(lambda: len(server.api("targets")["activeTargets"]) == len(jobs))
+        targets = server.api("targets")["activeTargets"]
     assert {target["labels"].pop("job"): target["labels"] for target in targets} == {
         "trtexporter-node": {"namespace": "ns", "instance": "gpu-1", "node": "gpu-1"},
         "trtexporter-gateway": {"namespace": "ns", "instance": "trtexporter-gateway"},

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import logs
+from tests.support import logs, server_logs
 from tests.support.reading import Reading
 from trtexporter.inputs.files.patterns import PathPattern, file_origin
 from trtexporter.pipeline import pipeline, streams
@@ -126,3 +126,17 @@ def test_a_file_of_many_short_lived_writers_does_not_evict_another_files_build(m
     reading.feed(logs.build_success("slow"), Origin("quiet.log"))
     assert [build.outcome for build in reading.builds if build.model == "slow"] == ["succeeded"]
     assert reading.total("trtexporter_streams", state="active") <= 100
+
+
+def test_a_writer_among_many_is_forgotten_after_a_week_unless_it_has_a_model_ready():
+    def written_by(pid, text):
+        return "".join(f"Mar 14 09:00:00 orin app[{pid}]: {line}\n" for line in text.splitlines())
+
+    day, reading = 24 * 3600, Reading()
+    reading.feed(written_by(1, logs.passed()) + written_by(2, server_logs.triton_ready()))
+    reading.wait(5 * day)
+    reading.feed(written_by(3, logs.passed()))
+    reading.restart()
+    reading.wait(3 * day)
+    assert reading.total("trtexporter_streams", state="active") == 2
+    assert (reading.total("trt_model_ready"), reading.total("trtexporter_dropped_total")) == (1, 0)

@@ -90,6 +90,11 @@ def test_a_file_as_people_type_and_save_it(load, encoding, newline):
     )
 
 
+def test_no_break_spaces_from_a_web_page_count_as_spaces_but_in_a_value(load):
+    config = "inputs:\n  - file: /a/*.log\n    model: a b".replace(" ", "\xa0")
+    assert load(config=config).inputs == (InputSettings("/a/*.log", model="a\xa0b"),)
+
+
 @pytest.mark.parametrize("config", ["", "# nothing yet\n", "---\n"])
 def test_an_empty_file_sets_nothing(load, config):
     assert load(config=config) == Settings()
@@ -116,6 +121,7 @@ def test_a_command_takes_only_its_own_settings_from_a_shared_file(load):
         ("model: [a, b]", "model: expected a single value"),
         ("file: {model}.log", "not valid YAML"),
         ("file: *.log", "quote a glob that starts with *"),
+        ("```yaml\nfile: a\n```", "remove Markdown's"),
         ("inputs:\n\t- file: a", "indent with spaces"),
         ("file: '/a/[x.log'", "line 1: file: glob '/a/[x.log' is not valid"),
         ("label: {job: x}", "label 'job' is reserved"),

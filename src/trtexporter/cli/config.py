@@ -4,6 +4,7 @@ It is read node by node, led by the types in `Settings`. So an error can name it
 as it was typed: the label `release: 1.10` does not become 1.1, nor `country: no` false.
 """
 
+import re
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
@@ -18,6 +19,8 @@ from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import InputSettings, Settings
 
 MAX_CONFIG_BYTES = 1 << 20
+# Text that is pasted from a web page has no-break spaces, which YAML takes for a part of a word.
+_BEFORE_VALUE = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:[\w-]+:[ \xa0]+)?", re.MULTILINE)
 
 
 def load(path: str) -> dict[str, Any]:
@@ -31,7 +34,8 @@ def load(path: str) -> dict[str, Any]:
         if len(content) > MAX_CONFIG_BYTES:
             raise SetupError("a config file may hold 1 MiB at most")
         try:
-            root = yaml.compose(decode_file(content), yaml.SafeLoader)
+            text = _BEFORE_VALUE.sub(lambda found: found[0].replace("\xa0", " "), decode_file(content))
+            root = yaml.compose(text, yaml.SafeLoader)
             return {} if root is None or _is_null(root) else _fields(root, Settings)
         except yaml.MarkedYAMLError as error:
             raise SetupError(_syntax_problem(error)) from None
@@ -48,6 +52,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError) -> str:
         problem += "; quote a glob that starts with *"
     elif r"'\t'" in problem:
         problem += "; indent with spaces, not tabs"
+    elif "'`'" in problem:
+        problem += "; remove Markdown's ``` lines"
     return f"{place}not valid YAML: {problem}"
 
 

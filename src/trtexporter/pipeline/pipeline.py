@@ -176,7 +176,7 @@ class Pipeline:
             self._expired_at = now
             if self._store.expire(now):
                 self._readiness.forget_expired()
-            self._changes += self._history.expire(now)
+            self._changes += self._history.expire(now) + self._streams.end_idle_writers(clock)
 
     def report(self, now: float) -> Report:
         timed = [stream.tracker for source in self._timed.values() for stream in source.streams.values()]

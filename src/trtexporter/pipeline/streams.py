@@ -13,6 +13,7 @@ from trtexporter.records.sources import Origin, Writer, as_labels
 from trtexporter.tracking.tracker import Tracker
 
 MAX_STREAMS = 5_000
+IDLE_WRITER_SECONDS = 7 * 24 * 3600
 
 
 class Streams:
@@ -61,6 +62,20 @@ class Streams:
         stream = self.by_source[key][writer]
         stream.tracker.end(writer_gone=writer_gone)
         self.set_down(key, writer)
+
+    def end_idle_writers(self, clock: float) -> int:
+        """In a log with many writers, such as the journal, nothing tells that a process has ended."""
+        idle = [
+            (key, writer)
+            for key, streams in self.by_source.items()
+            for writer, stream in streams.items()
+            if writer
+            and clock - stream.tracker.heard_at > IDLE_WRITER_SECONDS
+            and not stream.tracker.has_work
+        ]
+        for key, writer in idle:
+            self.end(key, writer, writer_gone=False)
+        return len(idle)
 
     def set_down(self, key: str, writer: str) -> StreamState:
         """Let go of a stream without ending its attempts, so that it can be opened again."""

@@ -28,7 +28,7 @@ class Tracker:
     def __init__(self, writer: Writer, state: TrackerState) -> None:
         self.state = state
         self.conclusions = Conclusions(writer)
-        self.heard_at = 0.0
+        self.heard_at = max((process.heard_at for process in state.processes), default=0.0)
         self._counting = Counting(state, self.conclusions)
         self._runs = Runs(state, self._counting, self.conclusions)
         self._servers = self._counting.servers

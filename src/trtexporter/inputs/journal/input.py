@@ -56,8 +56,9 @@ class JournalInput(Input):
         finally:
             stopped.cancel()
             following.cancel()
-            with suppress(asyncio.CancelledError):
-                await following
+        await asyncio.wait([following])
+        if not following.cancelled():
+            following.result()
         with suppress(JournalctlError):
             await self._catch_up(sink)
 
