@@ -58,7 +58,8 @@ def test_each_process_is_a_stream(journalctl, form, flags):
     reading = read(journalctl("-o", form, *flags))
     assert verdicts(reading) == EXPECTED
     for build in reading.builds:
-        assert build.labels == ({} if flags and form not in JSON else {"host": "orin"})
+        host = {} if flags and form not in JSON else {"host": "orin"}
+        assert build.labels == host | {"program": "build@a-b" if form in (*JSON, "with-unit") else "trtexec"}
         assert (START <= build.ended_at < START + 60) == (form in DATED + JSON)
 
 

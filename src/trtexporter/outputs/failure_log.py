@@ -9,7 +9,7 @@ from trtexporter.system.logs import FAILURES, is_backed_up
 IDENTIFYING_FIELDS = ("precision", "version", "build_id", "start_id")
 """Each kind of failure has some of these."""
 _FIELDS = ("kind", "tool", "model", "reason", "evidence", "advice", *IDENTIFYING_FIELDS, "source", "ended_at")
-_PLACE = ("namespace", "workload", "pod", "container", "host")
+_PLACE = ("namespace", "workload", "pod", "container", "host", "program")
 _HEADLINES = {
     "build": "build failed",
     "benchmark": "benchmark failed",

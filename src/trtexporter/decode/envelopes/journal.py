@@ -3,6 +3,7 @@
 import re
 
 from trtexporter.decode.envelopes.envelope import Envelope
+from trtexporter.decode.programs import program_of
 from trtexporter.decode.rsyslog import unescape
 from trtexporter.records.stamps import unix_time
 
@@ -24,7 +25,8 @@ PREFIX = re.compile(PATTERN, re.VERBOSE)
 def take(found: re.Match[bytes], text: bytes, envelope: Envelope) -> bytes:
     date, program, host = found["date"].decode(), found["program"].decode(), (found["host"] or b"").decode()
     envelope.header, envelope.time = date + " ", _time_of(date) or envelope.time
-    envelope.name_writer(f"{host}/{program}" if host else program, host=host)
+    name = program_of(program.partition("[")[0])
+    envelope.name_writer(f"{host}/{program}" if host else program, host=host, program=name)
     envelope.aliases = tuple(name.removesuffix(".service") for name in program.rstrip("]").split("["))
     unescaped = unescape(text)
     envelope.rewritten |= unescaped != text

@@ -7,6 +7,7 @@ import msgspec
 
 from trtexporter.decode.envelopes import loki
 from trtexporter.decode.envelopes.envelope import Envelope
+from trtexporter.decode.programs import program_of
 from trtexporter.records.stamps import unix_time
 
 BINARY_MESSAGE_MARKS = (b'"MESSAGE":[', b'"MESSAGE": [', b'"MESSAGE" : [')
@@ -22,6 +23,9 @@ _MESSAGE_KEYS = ("MESSAGE", "message", "msg", "log", "textPayload", "text", "eve
 _TRACEBACK_KEYS = ("exc_info", "exception", "stack_trace")
 _TIME_KEYS = ("time", "timestamp", "@timestamp")
 _LOGGER_KEYS = ("name", "logger", "level", "levelname", "severity")
+# The best name first: a Python service's identifier is only `python3`.
+_OF_A_PROCESS = ("_SYSTEMD_USER_UNIT", "_SYSTEMD_UNIT", "SYSLOG_IDENTIFIER", "_COMM")
+_OF_A_CONTAINER = ("SYSLOG_IDENTIFIER", "CONTAINER_NAME")
 # A program's own records may name its pod too. They must stay in one stream with its plain lines.
 _STERN_KEYS = frozenset(
     {"message", "namespace", "pod", "container", "podName", "containerName", "nodeName"}
@@ -76,12 +80,20 @@ def take_logged(record: Record, envelope: Envelope) -> bytes | None:
     microseconds = _first(record, "__REALTIME_TIMESTAMP")
     if re.fullmatch("[0-9]{1,18}", microseconds):
         envelope.time = int(microseconds) / 1e6
-    if writer := _strings(record, "_HOSTNAME", "CONTAINER_NAME", "SYSLOG_IDENTIFIER", "_PID"):
-        host, container = _first(record, "_HOSTNAME"), _first(record, "CONTAINER_NAME")
-        envelope.name_writer("/".join(writer), host=host, container=container)
-        names = _strings(record, "_PID", "SYSLOG_IDENTIFIER", "_SYSTEMD_UNIT")
-        envelope.aliases = tuple(name[:255].removesuffix(".service") for name in names)
+    if _strings(record, "_HOSTNAME", "CONTAINER_NAME", "SYSLOG_IDENTIFIER", "_PID"):
+        _name_journals_writer(record, envelope)
     return text
+
+
+def _name_journals_writer(record: Record, envelope: Envelope) -> None:
+    """As in the text forms, the name ends in `[PID]`, and the rest of it is the same after a restart."""
+    host, container, pid = (_first(record, key) for key in ("_HOSTNAME", "CONTAINER_NAME", "_PID"))
+    # A container's lines have the unit and the command of its runtime.
+    program = program_of(*_strings(record, *(_OF_A_CONTAINER if container else _OF_A_PROCESS)))
+    name = "/".join(dict.fromkeys(filter(None, (host, container, program))))
+    envelope.name_writer(f"{name}[{pid}]" if pid else name, host=host, container=container, program=program)
+    names = _strings(record, "_PID", "SYSLOG_IDENTIFIER", "_SYSTEMD_UNIT", "_SYSTEMD_USER_UNIT")
+    envelope.aliases = tuple(name[:255].removesuffix(".service") for name in names)
 
 
 def _pod_of(record: Record) -> tuple[str, str, str, str] | None:

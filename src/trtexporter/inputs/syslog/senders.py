@@ -1,11 +1,13 @@
 """Syslog's senders: their labels, when each was last heard, and ending the streams of those long gone."""
 
 import asyncio
+import socket
 import time
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
+from trtexporter.decode.programs import program_of
 from trtexporter.inputs.input import Input, Sink, wait_for
 from trtexporter.records.report import InputHealth
 from trtexporter.records.settings import InputSettings
@@ -17,6 +19,7 @@ ACTIVE_SECONDS = 7 * 24 * 3600
 """A Triton that serves well can be silent for days."""
 
 _SEARCHED_FOR_IDLE = 256
+_LOOPBACK = ("127.0.0.1", "::1")
 
 
 class Senders(Input):
@@ -73,4 +76,8 @@ class Senders(Input):
 
 
 def sender_origin(key: str, sender: Sender, listener: InputSettings) -> Origin:
-    return Origin(key, as_labels({"host": sender.host, **listener.label}), listener.model, sender)
+    # Docker names no host. By its address, each device's containers would be on the same one.
+    labels = {"host": socket.gethostname() if sender.host in _LOOPBACK else sender.host}
+    if program := program_of(sender.program):
+        labels["program"] = program
+    return Origin(key, as_labels(labels | listener.label), listener.model, sender)

@@ -58,5 +58,5 @@ export function tickClocks(nows) {
 /** Where something ran, as briefly as its labels allow. */
 export function place({ labels, source }) {
   if (labels.pod) return [labels.namespace, labels.pod].filter(Boolean).join("/");
-  return labels.host ?? source.split("/").slice(-2).join("/");
+  return [labels.program, labels.host].filter(Boolean).join(" on ") || source.split("/").slice(-2).join("/");
 }
