@@ -4,7 +4,7 @@ Only NVIDIA's are trusted when they report a success: copied scripts print their
 """
 
 from trtexporter.dialects.causes import cause_of
-from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
+from trtexporter.dialects.dialect import VERSION, Dialect, Events, Match, Rule
 from trtexporter.dialects.gives import (
     CACHE_HIT,
     CACHE_MISS,
@@ -14,6 +14,7 @@ from trtexporter.dialects.gives import (
     named,
     not_saved,
     verdict,
+    version_in_use,
 )
 from trtexporter.dialects.names import model_name, precision_in
 from trtexporter.records.events import Stage
@@ -73,6 +74,7 @@ DIALECT = Dialect(
         # NVIDIA's Python samples
         *map(_sample_labels, ("fp32", "fp16", "int8")),
         # Ultralytics
+        Rule("starting export with TensorRT ", VERSION, version_in_use, wakes=False, early=True),
         Rule("TensorRT: building ", r"(FP32|FP16|INT8) engine (?:as|in) (\S.*)", _labelled),
         Rule("TensorRT: export failure", "", verdict("export")),
         # NVIDIA's diffusion demo, and ComfyUI after it

@@ -14,6 +14,8 @@ Match = re.Match[str]
 
 NUMBER = r"(\d{1,15}(?:\.\d{1,20})?(?:e[-+]?\d\d)?)"
 ELAPSED = r"(\d{1,4}):(\d\d):(\d\d(?:\.\d{1,9})?)"
+VERSION = r"(\d{1,2}\.\d{1,2}\.\d{1,2})(?!\d)"
+"""TensorRT's, without its build number."""
 MIB = 2**20
 IGNORED: Events = ()
 """The line is known, and means nothing."""

@@ -65,5 +65,10 @@ def named(reach: Literal["next", "last", "lasting", "added", "device"] = "next",
     return Name({field: value for field, value in names.items() if value}, reach)
 
 
+def version_in_use(found: Match) -> Name:
+    """For a match of VERSION."""
+    return named("device", trt_version=found[1])
+
+
 def phase_took(phase: str, seconds: float) -> Figure:
     return Figure("build", f"phases.{phase}", seconds, keep="sum")

@@ -1,8 +1,8 @@
 """What TensorRT itself says of builds, loads and memory, under any application's logger."""
 
 from trtexporter.dialects.causes import unexplained
-from trtexporter.dialects.dialect import MIB, NUMBER, Count, Dialect, Events, Match, Rule, excerpt
-from trtexporter.dialects.gives import MOVED_ON, build, load, named, phase_took
+from trtexporter.dialects.dialect import MIB, NUMBER, VERSION, Count, Dialect, Events, Match, Rule, excerpt
+from trtexporter.dialects.gives import MOVED_ON, build, load, named, phase_took, version_in_use
 from trtexporter.dialects.names import model_name
 from trtexporter.records.events import Event, Figure, Stage, Step, Trouble
 from trtexporter.records.reasons import Cause, Weight
@@ -16,6 +16,8 @@ _OPTIMIZING = build("progressed", Stage.OPTIMIZE)
 _CALIBRATING = build("resumed", Stage.START, phase="calibration")
 _RETURNING = build("noted", Stage.RETURN)
 _LOADING = load("progressed", Stage.START, "size")
+_MESSAGE_BEGINS = r"^\s*$|[\]:|-] *$"
+_ONLY_A_VERSION = rf":? {VERSION}[\w.]{{0,16}}$"
 _NOW = rf": CPU [-+]\d+, GPU [-+]\d+, now: CPU {NUMBER}, GPU {NUMBER} \(Mi?B\)"
 _SNAPSHOT = rf": CPU {NUMBER} Mi?B, GPU {NUMBER} Mi?B"
 _IMPLIED_BY_MEMORY_LINE: dict[str, tuple[Step, ...]] = {
@@ -89,6 +91,8 @@ DIALECT = Dialect(
         Rule("[MemUsageSnapshot] ", r"([^:]{1,80})" + _SNAPSHOT, _memory),
         Rule("Input filename: ", r"\s*(\S.*)", _parsing, wakes=False),
         Rule("Input filename: ", r"\s*(\S.*\.onnx)(?:\?|$)", _parsing),
+        # TensorRT does not log its version, so trtexec and many applications do, before they use it.
+        Rule("TensorRT version", _ONLY_A_VERSION, version_in_use, _MESSAGE_BEGINS, wakes=False, early=True),
         # A builder at work
         Rule("Applying generic optimizations to the graph", "", _OPTIMIZING),
         Rule("- Layers Running on GPU -", "", _OPTIMIZING),

@@ -4,8 +4,8 @@ import re
 from zlib import crc32
 
 from trtexporter.dialects.causes import cause_of, find_cause, unexplained
-from trtexporter.dialects.dialect import IGNORED, Dialect, Events, Match, Rule
-from trtexporter.dialects.gives import build, clue, load, named, warning
+from trtexporter.dialects.dialect import IGNORED, VERSION, Dialect, Events, Match, Rule
+from trtexporter.dialects.gives import build, clue, load, named, version_in_use, warning
 from trtexporter.dialects.levels import level_in
 from trtexporter.dialects.names import model_name
 from trtexporter.dialects.tensorrt import CONTEXT_CREATED
@@ -72,6 +72,7 @@ _LAST_WORD_OF_PARSER = re.compile("While parsing node|In node -?\\d|Failed to pa
 _LAST_WORD_ON_LOAD = re.compile(
     "IRuntime::deserializeCudaEngine|Engine deserialization failed|Deserialize the cuda engine failed"
 )
+_OWN_VERSION = re.compile(f"expecting library version {VERSION}", re.ASCII)
 _EXCEPTION = re.compile(r"[a-z](?:Error|Exception): |what\(\): ")
 
 UNRECOGNISED = Tally("unrecognised_errors")
@@ -99,6 +100,8 @@ def read_error(found: Match) -> Events:
     is_exception = _EXCEPTION.search(text, 0, where.start() if where else found.start())
     message_id = "" if is_exception else f"error {crc32((place or text[found.start() :][:40]).encode()):x}"
     events = _error_events(place, text, cause or unexplained(text), message_id)
+    if version := _OWN_VERSION.search(text):
+        events += (version_in_use(version),)
     return events if cause else (*events, UNRECOGNISED)
 
 

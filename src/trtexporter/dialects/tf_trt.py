@@ -1,8 +1,8 @@
 """TensorFlow's TensorRT integration."""
 
 from trtexporter.dialects.causes import cause_of
-from trtexporter.dialects.dialect import Dialect, Events, Match, Rule
-from trtexporter.dialects.gives import build, end_line, fell_back, named
+from trtexporter.dialects.dialect import VERSION, Dialect, Events, Match, Rule
+from trtexporter.dialects.gives import build, end_line, fell_back, version_in_use
 from trtexporter.dialects.tensorrt_trouble import read_by_level
 from trtexporter.records.events import Producer, Stage
 
@@ -18,11 +18,7 @@ DIALECT = Dialect(
     prefix=r"tf\dtensorrt/|contrib/tensorrt/",
     how_to_log_info="set TF_CPP_MIN_LOG_LEVEL=0 and TF_CPP_VMODULE=trt_engine_op=1,trt_logger=2",
     rules=(
-        Rule(
-            "Loaded TensorRT version: ",
-            r"(\d{1,2}\.\d{1,2}\.\d{1,2})",
-            lambda m: named("device", trt_version=m[1]),
-        ),
+        Rule("Loaded TensorRT version: ", VERSION, version_in_use),
         Rule("Building a new TensorRT engine for ", "", build("progressed", Stage.LAUNCH, "tf_trt start")),
         Rule("Added new engine to cache of ", "", end_line("tf_trt")),
         Rule("Engine creation for ", r"\S+ failed\. The native segment", _failed),

@@ -162,8 +162,8 @@ def _loads_instead(found: Match) -> Events:
     return Lifetime("identified", tasks=_LOADS, names=named(model=model_name(found[1])).names)
 
 
-def _device(literal: str, after: str, field: str, *, wakes: bool = True) -> Rule:
-    return Rule(f"[I] {literal}: ", after, lambda m: named("device", **{field: m[1]}), wakes=wakes)
+def _device(literal: str, after: str, field: str) -> Rule:
+    return Rule(f"[I] {literal}: ", after, lambda m: named("device", **{field: m[1]}))
 
 
 def _capacity(found: Match) -> Events:
@@ -198,7 +198,6 @@ DIALECT = Dialect(
         _device("Selected Device", r"(\S.{0,127})", "gpu_model"),
         _device("Selected Device UUID", r"([\w-]{1,64})", "gpu_uuid"),
         _device("Compute Capability", r"(\d{1,2}\.\d)", "compute_capability"),
-        _device("TensorRT version", r"(\d{1,2}\.\d{1,2}\.\d{1,2})", "trt_version", wakes=False),
         Rule("[I] Device Global Memory: ", f"{NUMBER} Mi?B", _capacity),
         Rule("[E] Unknown option: ", "", _bad_option),
         Rule("  --onnx=", "<file> +ONNX model$", _HELP_TEXT, wakes=False),

@@ -220,6 +220,12 @@ LAST_SERVER_FAILURE = _gauge(
 
 # Loads, models and inference
 
+VERSION_SEEN = _gauge(
+    "trt_version_seen_timestamp_seconds",
+    ("trt_version",),
+    "When a log last said that this version of TensorRT is the one in use.",
+    Feed("version_seen"),
+)
 ENGINE_LOADS = _counter(
     "trt_engine_loads_total", _MODEL, "Engines that were deserialized.", Feed(EngineLoad, outcome="succeeded")
 )
@@ -351,6 +357,11 @@ INPUT_BEHIND = _gauge("trtexporter_input_behind_bytes", ("input",), "Bytes writt
 INPUT_LAST_READ = _gauge(
     "trtexporter_input_last_read_timestamp_seconds", ("input",), "When the input last gave any bytes."
 )
+HOST_LAST_MESSAGE = _gauge(
+    "trtexporter_host_last_message_timestamp_seconds",
+    ("input",),
+    "When a `host` last sent any message, to a syslog listener or through the journal.",
+)
 INPUT_FILES = _gauge(
     "trtexporter_input_files",
     ("input", "state"),
@@ -410,6 +421,7 @@ DropReason = Literal[
     "syslog_malformed",
     "syslog_too_long",
     "sender_limit",
+    "host_limit",
     "connection_limit",
     "tls_handshake",
     "udp_kernel",

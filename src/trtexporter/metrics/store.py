@@ -7,7 +7,7 @@ their latest value, so alerts still fire; other gauges have no sum that means an
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from msgspec import Struct
 
@@ -124,11 +124,23 @@ class Store:
             if labels in self._owned:
                 self._ended[labels] = now
 
+    def reserve(self) -> bool:
+        """Take the room of one sample, if there is any, for a series that is kept elsewhere."""
+        if has_room := self._make_room(1):
+            self._samples += 1
+        return has_room
+
+    def unreserve(self) -> None:
+        self._samples -= 1
+
     def has(self, metric: Metric, key: SeriesKey) -> bool:
         return key in self._series[metric]
 
-    def expire(self, now: float) -> bool:
-        """Forget pods and senders that are long gone, and say whether there were any. Other series stay."""
+    def expire(self, now: float, hosts_heard: Container[str] = ()) -> bool:
+        """Forget pods and senders that are long gone, and say whether there were any. Other series stay.
+
+        A program may state its version once in months, so that stays for as long as its host is heard.
+        """
         revision = self.revision
         for labels, ended_at in list(self._ended.items()):
             if now - ended_at < _POD_EXPIRY_SECONDS:
@@ -137,8 +149,12 @@ class Store:
             long_gone = now - ended_at >= _SENDER_EXPIRY_SECONDS
             if "pod" in names or (long_gone and names & {"host", "container"}):
                 del self._ended[labels]
+                is_heard = "pod" not in names and dict(labels).get("host", "") in hosts_heard
                 for metric, key in list(self._owned.get(labels, ())):
-                    self._delete(metric, key)
+                    if is_heard and metric is catalogue.VERSION_SEEN:
+                        self._ended[labels] = now
+                    else:
+                        self._delete(metric, key)
         return self.revision != revision
 
     def view(self, derived: Mapping[Metric, Mapping[SeriesKey, Value]] | None = None) -> View:
@@ -181,9 +197,10 @@ class Store:
         return key
 
     def _has_room(self, metric: Metric) -> bool:
-        if metric.is_own:
-            return True
-        while self._samples + _size(metric) > self._room:
+        return metric.is_own or self._make_room(_size(metric))
+
+    def _make_room(self, samples: int) -> bool:
+        while self._samples + samples > self._room:
             # Series without stream labels are shared with `other` and with our own.
             oldest = next(filter(None, self._ended), None)
             if oldest is None:

@@ -8,6 +8,9 @@ from msgspec import Struct
 Labels = tuple[tuple[str, str], ...]
 """Label pairs, sorted by name."""
 
+JOURNAL = "journal"
+"""The key of the source that `--journal` reads."""
+
 
 def as_labels(labels: Mapping[str, str]) -> Labels:
     return tuple(sorted((name, printable(value)) for name, value in labels.items()))

@@ -197,6 +197,8 @@ class Tracker:
     def _name(self, event: ev.Name, line: Line) -> None:
         if event.reach == "device":
             self.state.processes[-1].device |= event.names
+            if version := event.names.get("trt_version"):
+                self.conclusions.read(f"version_seen.{version}", line.time, None, None)
         elif event.reach == "server":
             self._servers.name(event)
         elif (process := self._runs.living()).status != "interleaved":
