@@ -13,6 +13,7 @@ from trtexporter.metrics import catalogue as metrics
 from trtexporter.metrics.store import Store, StoreState
 from trtexporter.pipeline import derived
 from trtexporter.pipeline.history import History, HistoryState, with_throughput
+from trtexporter.pipeline.hosts import Host, Hosts
 from trtexporter.pipeline.lines import Shared
 from trtexporter.pipeline.messages import UserMessages
 from trtexporter.pipeline.observer import Observer
@@ -52,6 +53,7 @@ class PipelineState(Struct):
     readiness: ReadinessState
     sources: list[SourceState]
     clock: float
+    hosts: list[Host] = []
 
 
 class Pipeline:
@@ -84,6 +86,7 @@ class Pipeline:
         self._evidence_in_metrics = evidence and evidence_in_metrics
         self._history = History(store.max_series)
         self._readiness = Readiness(store)
+        self._hosts = Hosts(store)
         self._streams = Streams(store, self._readiness, host, self._settled)
         self._shared = Shared(
             finder,
@@ -127,6 +130,7 @@ class Pipeline:
         if source.origin is not block.origin and source.origin != block.origin:
             self._relabel(source, block.origin)
         source.feed(block, now, clock)
+        self._hosts.hear(block, clock, self.is_active)
         held = self._count_unfinished(source)
         if held > _ORDINARY_LINE_BYTES and self._unfinished_total > MAX_UNFINISHED_BYTES:
             self._store.drop("long_line")
@@ -167,9 +171,9 @@ class Pipeline:
                 self._tick_source(source, clock)
         if abs(now - self._expired_at) >= _EXPIRE_EVERY_SECONDS:
             self._expired_at = now
-            if self._store.expire(now):
+            if self._store.expire(now, self._hosts.names()):
                 self._readiness.forget_expired()
-            self._changes += self._history.expire(now)
+            self._changes += self._history.expire(now) + self._hosts.expire(clock)
 
     def report(self, now: float) -> Report:
         timed = [stream.tracker for source in self._timed.values() for stream in source.streams.values()]
@@ -202,9 +206,8 @@ class Pipeline:
     def dump(self) -> PipelineState:
         """It shares its parts with the pipeline: encode it before the next call."""
         sources = [source.dump() for source in self._sources.values()]
-        return PipelineState(
-            self._store.dump(), self._history.dump(), self._readiness.dump(), sources, self._clock()
-        )
+        kept = self._store.dump(), self._history.dump(), self._readiness.dump()
+        return PipelineState(*kept, sources, self._clock(), self._hosts.dump())
 
     def restore(
         self, state: PipelineState, saved_by: float, origin_of: Callable[[str, Sender | None], Origin]
@@ -221,12 +224,14 @@ class Pipeline:
         self._store.restore(state.store, saved_by)
         self._history.restore(state.history, saved_by)
         self._readiness.restore(state.readiness)
+        self._hosts.restore(state.hosts, saved_by, origin_of)
         self._move_readiness()
 
     def _derived_series(self, report: Report) -> derived.Families:
         families = derived.of_single_results(self._history)
         families |= derived.of_open_builds(report.in_progress, report.kept)
         families |= derived.of_getting_ready((*report.starting, *report.loading), report.kept)
+        families[metrics.HOST_LAST_MESSAGE] = self._hosts.series()
         if self._evidence_in_metrics:
             families |= derived.of_evidence(report.failures, report.kept)
         awake = [sum(s.state.awake for s in streams.values()) for streams in self._streams.by_source.values()]

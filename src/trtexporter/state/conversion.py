@@ -16,6 +16,7 @@ from trtexporter.dialects.registry import DIALECTS
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import StoreState
 from trtexporter.pipeline.history import HistoryState
+from trtexporter.pipeline.hosts import Host
 from trtexporter.pipeline.pipeline import PipelineState
 from trtexporter.pipeline.readiness import ReadinessState
 from trtexporter.pipeline.source import SourceState
@@ -46,7 +47,10 @@ def saved_form(live: PipelineState, inputs: schema.Checkpoints, counting_since: 
     }
     sources = [_saved_source(source) for source in live.sources]
     history = _copy(schema.History, live.history, **structs.asdict(live.readiness))
-    return schema.State(live.clock, counting_since, metrics, live.store.ended, history, sources, inputs)
+    hosts = [_copy(schema.Host, host) for host in live.hosts]
+    return schema.State(
+        live.clock, counting_since, metrics, live.store.ended, history, sources, inputs, hosts
+    )
 
 
 def live_form(saved: schema.State) -> PipelineState:
@@ -54,7 +58,8 @@ def live_form(saved: schema.State) -> PipelineState:
     series = {name: _series(_METRICS[name], each) for name, each in saved.metrics.items() if name in _METRICS}
     sources = [_live_source(source) for source in saved.sources]
     history, readiness = _copy(HistoryState, saved.history), _copy(ReadinessState, saved.history)
-    return PipelineState(StoreState(series, saved.ended_labels), history, readiness, sources, saved.clock)
+    store, hosts = StoreState(series, saved.ended_labels), [_copy(Host, host) for host in saved.hosts]
+    return PipelineState(store, history, readiness, sources, saved.clock, hosts)
 
 
 def _copy(kind: type[_To], source: Struct, **others: Any) -> _To:

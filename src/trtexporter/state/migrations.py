@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from zlib import crc32
 
+from trtexporter.decode.programs import program_of
+
 Json = dict[str, Any]
 
 _BUILD = "tool model precision"
@@ -111,6 +113,10 @@ def _stream(old: Json, writer: str, origin: Json) -> Json:
     held, (lines_to_follow, weight) = tracker["held"], old.get("continuation", (0, 0))
     errors = [(tool, _logged(model, origin), reason) for tool, model, reason in held["errors"]]
     program = re.search(r"([^/ \[]+)(?:\[(\d+)\]|/(\d+))$", writer or origin["key"])
+    labels = {name: value for name, value in old["labels"] if name not in from_settings}
+    if writer and program and program[2] and (name := program_of(program[1])):
+        # The writer's next process will have this label, and must take over its series of readiness.
+        labels["program"] = name
     return {
         "tracker": {
             "processes": [_process(tracker, origin)],
@@ -127,7 +133,7 @@ def _stream(old: Json, writer: str, origin: Json) -> Json:
             },
         },
         "claimant": old.get("claimant", {"name": "tensorrt"})["name"],
-        "labels": {name: value for name, value in old["labels"] if name not in from_settings},
+        "labels": labels,
         "aliases": list(filter(None, program.groups())) if program and "host" in dict(old["labels"]) else [],
         "lines_to_follow": lines_to_follow,
         "topic": "warning" if _WEIGHTS[weight] == "warning" else "error",

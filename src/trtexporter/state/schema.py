@@ -202,6 +202,15 @@ class History(Struct):
     errors: list[Error] = []
 
 
+class Host(Struct, array_like=True):
+    input: str
+    name: str
+    last_message: float
+    first_heard_at: float
+    heard_at: float
+    is_known: bool
+
+
 class Checkpoints(Struct, omit_defaults=True):
     """How far each input has come."""
 
@@ -219,3 +228,4 @@ class State(Struct):
     history: History
     sources: list[Source]
     inputs: Checkpoints
+    hosts: list[Host] = []
