@@ -32,6 +32,9 @@ between builds, hosts and pods, and is the same when a file is read again.
 characters of its [evidence](privacy.md). Its `kind` is `build`, `benchmark`, `engine_load`, `model_load`,
 `start`, `crash`, `runtime` or `fallback`.
 
+TensorRT logs its version only when it refuses an engine, and not always then. trtexec, TF-TRT and Ultralytics
+log it; any other program can log `TensorRT version: 10.3.0` as a message of its own.
+
 ## About the exporter
 
 {own}
@@ -52,9 +55,15 @@ else the model file's name without folders and extension, or the nearest telling
 | `kind` of a warning | {warnings} |
 | `namespace`, `workload`, `container`, `pod` | from a pod log's path or a line's prefix. `workload` is the \
 pod's name without its generated suffixes. Only gauges carry `pod`, so counters outlive pods |
-| `host` | a syslog sender, or the host in a journal line |
+| `host` | a syslog sender, or the host in a journal line. A sender on loopback that \
+names none is this machine |
+| `program` | a journal line's systemd service, unless that only starts others, as a session, \
+cron or Docker does; else the syslog tag; else the container's name. At most \
+64 characters, with no PID or container ID: give Docker's syslog driver \
+`--log-opt tag={{{{.Name}}}}` |
 
-Your own labels, from `--label` or a glob's placeholders, join every series that comes from a log.
+Your own labels, from `--label` or a glob's placeholders, join every series that comes from a log, and
+replace those above.
 
 ## Reasons
 
@@ -70,6 +79,11 @@ Your own labels, from `--label` or a glob's placeholders, join every series that
 
 Counters never expire for being idle. The gauges of a pod go an hour after its log ends; the counters of a
 container or host go a day after its last stream ends.
+
+A host's last message is kept for seven days, for as many hosts as a tenth of `--max-series`. At that limit
+a new host takes the place of a stranger that has been silent for an hour, or else is left out. A stranger has
+shown no known producer, and was heard for less than ten minutes.
+A host's TensorRT versions are kept for as long as its last message.
 
 `/metrics` stays under `--max-series` samples. Stored series may take 65% of that, which is what
 `trtexporter_series_limit` shows; the rest is kept for the per-build series and for `other`. At the limit, the

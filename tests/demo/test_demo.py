@@ -20,6 +20,8 @@ def test_it_soon_shows_every_metric_that_a_panel_or_an_alert_uses(tmp_path):
     queries = [target["expr"] for panel in all_panels().values() for target in panel["targets"]]
     words = set(re.findall(r"\w+", " ".join([RULES.read_text(), *queries])))
     used = words & {metric.name for metric in catalogue.ALL if metric is not catalogue.FAILURE_INFO}
+    # The demo has no config file.
+    used = {name for name in used if not name.startswith("trtexporter_config_")}
     assert len(used) > 30
     with demo(tmp_path) as (_, port):
 

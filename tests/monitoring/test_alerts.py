@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.alerts import annotations_given, by_name, plain_rules, promtool_test
+from tests.support.alerts import all_rules, annotations_given, by_name, plain_rules, promtool_test
 from tests.support.dashboards import DEPLOY
 
 CASES = {
@@ -15,12 +15,15 @@ CASES = {
 CHECKS = [
     (case, check) for name in sorted(CASES) for case in CASES[name] for check in case["alert_rule_test"]
 ]
-RULES = by_name(plain_rules())
+RULES = by_name(all_rules())
 
 
 @pytest.mark.parametrize("name", sorted(CASES))
 def test_promtool_agrees_with_every_case(tmp_path, name):
-    rules = plain_rules()
+    checked = {check["alertname"] for case in CASES[name] for check in case["alert_rule_test"]}
+    rules = {
+        "groups": [group for group in all_rules()["groups"] if checked & by_name({"groups": [group]}).keys()]
+    }
     for rule in by_name(rules).values():
         rule["annotations"] = {"summary": rule["annotations"]["summary"]}
     result = promtool_test(tmp_path, rules, CASES[name])
@@ -42,7 +45,7 @@ def test_no_alert_has_the_severity_that_kube_prometheus_stack_mutes():
     assert {rule["labels"]["severity"] for rule in RULES.values()} == {"warning", "critical"}
 
 
-@pytest.mark.parametrize("name", RULES)
+@pytest.mark.parametrize("name", by_name(plain_rules()))
 def test_every_description_has_advice_a_pod_and_the_way_to_its_node(tmp_path, name):
     case, check = next(each for each in CHECKS if each[1]["alertname"] == name and each[1]["exp_alerts"])
     is_about_exporter = name.startswith("TensorRTExporter")
@@ -74,6 +77,7 @@ BY_NODE = (
     "app.kubernetes.io/component=node --field-selector spec.nodeName=gpu-1 --output jsonpath='--namespace "
     "{.items[0].metadata.namespace} {.items[0].metadata.name}') 10480`, then open http://localhost:10480/?q=build-1"
 )
+GATEWAY_UP = 'up{job="trtexporter-gateway", instance="logs-gateway", namespace="mon"}'
 SIDECAR = [
     "Status page: run `kubectl port-forward --namespace ci build-1 10480`, then open http://localhost:10480/?q=bert",
     "Log, also after the pod has ended: `kubectl logs --namespace ci build-1 --container trtexporter`",
@@ -159,7 +163,9 @@ def described(folder, series):
 )
 def test_the_way_to_the_status_page_suits_the_deployment(tmp_path, labels, where, way):
     annotated = 'up{job="trtexporter", instance="10.0.0.9:10480", namespace="mon", pod="annotated-0"}'
-    advice, *rest = described(tmp_path, {FAILED.format(labels): "60+0x9", annotated: "1+0x9"})
+    advice, *rest = described(
+        tmp_path, {FAILED.format(labels): "60+0x9", annotated: "1+0x9", GATEWAY_UP: "1+0x9"}
+    )
     assert advice.startswith("Try: Check the path, the volume's mount and free space")
     assert rest == [f"Where: {where}", *way]
 
@@ -195,3 +201,42 @@ def test_a_pushgateways_pod_is_not_taken_for_the_place(tmp_path):
     )
     assert where == "Where: a run on runner-7"
     assert "Its own output" in way
+
+
+DEVICE = 'job="trtexporter-gateway", instance="logs-gateway", host="orin-3", program="detector"'
+ANNOTATED = 'job="trtexporter", instance="10.0.0.9:10480", namespace="mon", pod="gateway-0", host="orin-3", program="detector"'
+
+
+@pytest.mark.parametrize(
+    ("labels", "target"),
+    [
+        (DEVICE, "deployment/logs-gateway"),
+        (f'{DEVICE}, namespace="mon"', "deployment/logs-gateway"),
+        (ANNOTATED, "gateway-0"),
+    ],
+    ids=["PodMonitor", "PodMonitor that keeps the namespace", "annotation"],
+)
+def test_a_devices_alert_names_its_program_and_leads_to_the_gateway(tmp_path, labels, target):
+    info = (
+        'trt_failure_info{{kind="build", model="bert", reason="file_io", evidence="{}", advice="Mend", {}}}'
+    )
+    series = {
+        FAILED.format(labels): "60+0x9",
+        info.format("another program's", labels.replace("detector", "a")): "1+0x9",
+        info.format("its own", labels): "1 stale",
+        GATEWAY_UP: "1+0x9",
+        'up{job="trtexporter", instance="10.0.0.9:10480", namespace="mon", pod="gateway-0"}': "1+0x9",
+    }
+    assert described(tmp_path, series) == [
+        "Evidence: its own",
+        "Try: Mend",
+        "Where: detector on host orin-3",
+        f"Status page: run `kubectl port-forward --namespace mon {target} 10480`, then open http://localhost:10480/?q=orin-3",
+    ]
+
+
+def test_a_silent_devices_alert_says_how_to_give_it_a_heartbeat(tmp_path):
+    (given,) = annotations_given(tmp_path, CASES["devices"][0], "TensorRTDeviceSilent", "200m")
+    advice, where = given["description"].splitlines()
+    assert 'module(load="immark"' in advice
+    assert where == "Where: host orin-2"

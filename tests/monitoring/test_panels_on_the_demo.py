@@ -51,7 +51,11 @@ def agree(shown, truth):
     eventually(lambda: shown() == truth() or print(f"shown: {shown()}, truth: {truth()}"), timeout=30)
 
 
-@pytest.mark.parametrize("title", all_panels())
+# The demo has no config file. test_settings_panel.py has that table.
+PANELS = {title: panel for title, panel in all_panels().items() if title != "health/Settings"}
+
+
+@pytest.mark.parametrize("title", PANELS)
 def test_every_query_returns_data(server, title):
     panel, viewer = all_panels()[title], Viewer(server)
     if "maxDataPoints" not in panel and panel["type"] == "timeseries":
@@ -62,15 +66,16 @@ def test_every_query_returns_data(server, title):
 
 def test_every_column_of_every_table_gets_its_label(server):
     absent = {}
-    for title, panel in all_panels().items():
+    for title, panel in PANELS.items():
         if panel["type"] == "table":
             rows = [row for target in panel["targets"] for row in Viewer(server).ask(panel, target)]
             wanted = panel["transformations"][-1]["options"]["renameByName"]
             labels = {name for name in wanted if not name.startswith("Value")}
             if lacking := labels - {name for row in rows for name in row["metric"]}:
                 absent[title] = lacking
-    # Syslog gives `host`, and `evidence` takes a flag.
-    assert set().union(*absent.values()) == {"host", "evidence"}
+    # The demo's devices build and serve nothing, and `evidence` takes a flag.
+    assert set().union(*absent.values()) == {"host", "program", "evidence"}
+    assert "devices/Each device" not in absent
 
 
 @pytest.mark.parametrize("namespace", [None, "vision"])
@@ -107,7 +112,7 @@ def test_one_table_has_every_kind_of_failure_with_its_pod(server):
     rows = [row for row, _ in Viewer(server).rows("overview/What failed")]
     kinds = {"build", "benchmark", "engine_load", "model_load", "start", "crash", "runtime", "fallback"}
     assert {row["kind"] for row in rows} == kinds
-    assert all(re.search(r"-\w{5}$", row["writer"]) for row in rows)
+    assert all(re.search(r"-\w{5}$|^jetson-", row["writer"]) for row in rows)
 
 
 def test_a_shorter_time_range_leaves_out_the_earlier_builds(server):
@@ -203,6 +208,7 @@ def test_the_alerts_name_the_demos_troubles(server):
         ("BuildFailed", "sam_vit_h"),
         ("BenchmarkFailed", "pointpillars"),
         ("EngineLoadFailed", "yolov8x"),
+        ("EngineLoadFailed", "unknown"),
         ("ModelLoadFailed", "yolov8x"),
         ("ModelNotReady", "yolov8x"),
         ("GpuPeakHigh", "sdxl_unet"),

@@ -10,12 +10,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import yaml
 
 from tests.support.components import require
-from tests.support.dashboards import RULES
+from tests.support.dashboards import DEVICE_RULES, RULES
 from tests.support.processes import eventually, free_port, http_get, running
 
 
 def plain_rules():
     return yaml.safe_load(RULES.read_text())
+
+
+def all_rules():
+    """With those that are off by default."""
+    return {"groups": plain_rules()["groups"] + yaml.safe_load(DEVICE_RULES.read_text())["groups"]}
 
 
 def by_name(rules):
@@ -32,7 +37,7 @@ def promtool_test(folder, rules, cases):
 def annotations_given(folder, case, name, eval_time, rules=None):
     """Those of each alert of that name. promtool prints them only as a mismatch, so it is told to expect none."""
     check = {"alertname": name, "eval_time": eval_time, "exp_alerts": []}
-    rules = rules or plain_rules()
+    rules = rules or all_rules()
     groups = [
         group | {"rules": [r for r in group["rules"] if r["alert"] == name]} for group in rules["groups"]
     ]

@@ -10,6 +10,7 @@ from tests.support.prometheus import Prometheus
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 RULES = DEPLOY / "prometheus" / "trtexporter.rules.yaml"
+DEVICE_RULES = DEPLOY / "prometheus" / "optional" / "devices.rules.yaml"
 
 
 def dashboards():

@@ -17,13 +17,15 @@ RANGE = Window("$__range", "$__range_s")
 OVERVIEW = "trtexporter-overview"
 BUILDS = "trtexporter-builds"
 SERVING = "trtexporter-serving"
+DEVICES = "trtexporter-devices"
 HEALTH = "trtexporter-health"
 
 # "All" is `.*`, which also matches series that lack the label, as those of a lone Jetson do.
 INSTANCE = 'instance=~"$instance"'
 NAMESPACE = 'namespace=~"$namespace"'
 MODEL = 'model=~"$model"'
-PLACE = (INSTANCE, NAMESPACE, 'workload=~"$workload"', 'host=~"$host"')
+HOST = 'host=~"$host"'
+PLACE = (INSTANCE, NAMESPACE, 'workload=~"$workload"', HOST)
 SCOPE = (*PLACE, MODEL)
 
 
@@ -66,7 +68,7 @@ def scope_variables() -> list[dashboard.QueryVariable]:
     return [
         variable("namespace", "Namespace", select("", any_of_them)),
         variable("workload", "Workload", select("", any_of_them, NAMESPACE)),
-        variable("host", "Syslog host", select("", any_of_them)),
+        variable("host", "Host", select("", any_of_them)),
         variable("instance", "Exporter", select("", any_of_them)),
         variable("model", "Model", select("", any_of_them, *PLACE)),
     ]

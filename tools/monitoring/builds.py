@@ -245,8 +245,8 @@ def _hints() -> Section:
             ranking(
                 "Fallbacks",
                 "Times a framework went on without TensorRT: the model runs, but slower.",
-                grown(catalogue.FALLBACKS, "where"),
-                "{{where}}",
+                grown(catalogue.FALLBACKS, "where, program"),
+                "{{where}} {{program}}",
                 color="orange",
                 empty="No fallbacks",
             ),

@@ -9,13 +9,13 @@ from grafana_foundation_sdk.builders import table as table_builder
 from tools.monitoring import board, kinds, tables
 from tools.monitoring.board import RANGE, SCOPE
 from tools.monitoring.kinds import Kind
-from tools.monitoring.promql import ended, first_of, select
+from tools.monitoring.promql import ended, first_of, select, without_gateways
 from tools.monitoring.tables import Column, label, word
 from trtexporter.metrics import catalogue
 from trtexporter.records.advice import Setting, advice_for
 from trtexporter.records.reasons import REASONS
 
-_SAME_FAILURE = "kind, namespace, writer, model, reason"
+_SAME_FAILURE = "kind, namespace, writer, program, model, reason"
 
 
 def of_every_kind() -> table_builder.Panel:
@@ -50,6 +50,7 @@ def _table(
             label("reason", width=165),
             label("namespace", width=100),
             label("writer", "Pod or host", width=225),
+            tables.PROGRAM,
             label("node", width=95),
             Column("Evidence", label="evidence", min_width=500),
             _advice(),
@@ -70,14 +71,20 @@ def _rows(shown: tuple[Kind, ...]) -> str:
     return f"({with_line} or on ({_SAME_FAILURE}) {times})"
 
 
+def times_of(shown: tuple[Kind, ...], *matchers: str) -> str:
+    """When each failure of these kinds last happened in the time range, with its `kind`."""
+    each = (_labelled(ended(k.times, RANGE, *k.matchers, *matchers), "kind", k.name) for k in shown)
+    return " or ".join(each)
+
+
 def _times(kind: Kind) -> str:
     """`advice` gets the key under which its column has the words."""
-    times = _labelled(ended(kind.times, RANGE, *kind.matchers, *SCOPE), "kind", kind.name)
+    times = times_of((kind,), *SCOPE)
     return f'label_replace({times}, "advice", "{kind.setting}:$1", "reason", "(.*)")'
 
 
 def _by_writer(series: str) -> str:
-    return first_of(series, "writer", "host", "pod", "instance")
+    return first_of(without_gateways(series, "namespace", "node"), "writer", "host", "pod", "instance")
 
 
 def _labelled(series: str, name: str, value: str) -> str:

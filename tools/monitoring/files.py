@@ -4,7 +4,9 @@ import json
 
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
+from tools.monitoring.alerts import DEVICES, GROUPS
 from tools.monitoring.builds import builds
+from tools.monitoring.devices import devices
 from tools.monitoring.health import health
 from tools.monitoring.overview import overview
 from tools.monitoring.rules import chart_file, rule_file
@@ -18,12 +20,12 @@ _CHART = "deploy/helm/trtexporter/files"
 def generated_files() -> dict[str, str]:
     files = {
         "docs/runbook.md": runbook(),
-        "deploy/prometheus/trtexporter.rules.yaml": rule_file(),
-        f"{_CHART}/alerts.yaml": chart_file(),
+        "deploy/prometheus/trtexporter.rules.yaml": rule_file(GROUPS),
+        "deploy/prometheus/optional/devices.rules.yaml": rule_file([DEVICES]),
+        f"{_CHART}/alerts.yaml": chart_file([*GROUPS, DEVICES]),
     }
-    dashboards = {"overview": overview(), "builds": builds(), "serving": serving(), "health": health()}
-    for name, dashboard in dashboards.items():
-        text = json.dumps(dashboard, cls=JSONEncoder, indent=2, sort_keys=True) + "\n"
+    for dashboard in (overview, builds, serving, devices, health):
+        text = json.dumps(dashboard(), cls=JSONEncoder, indent=2, sort_keys=True) + "\n"
         for folder in ("deploy/grafana", f"{_CHART}/dashboards"):
-            files[f"{folder}/{name}.json"] = text
+            files[f"{folder}/{dashboard.__name__}.json"] = text
     return files

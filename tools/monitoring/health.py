@@ -62,6 +62,7 @@ def _headline() -> Section:
                 _in_range(catalogue.UNRECOGNISED_ERRORS),
             ),
             _exporters(up),
+            _settings(),
         ],
     )
 
@@ -102,6 +103,33 @@ def _exporters(up: str) -> table_builder.Panel:
         descending=False,
         empty="No scrape job has trtexporter in its name",
         height=6,
+    )
+
+
+def _settings() -> table_builder.Panel:
+    return table(
+        "Settings",
+        "While a changed config file is refused, the earlier settings hold, and the exporter's log has the "
+        "cause. Some settings take effect only after a restart.",
+        [
+            label("instance", "Exporter"),
+            Column(
+                "Config file",
+                expr=f"min by (instance) ({_own(catalogue.CONFIG_RELOAD_OK)})",
+                words={"0": word("refused", "red"), "1": word("in force", "green")},
+            ),
+            tables.ago("Last reloaded", f"max by (instance) ({_own(catalogue.CONFIG_LAST_RELOAD)} > 0)"),
+            label("setting", "Changed setting"),
+            Column(
+                "Restart",
+                expr=f"max by (instance, setting) ({_own(catalogue.CONFIG_RESTART_NEEDED)} == 1)",
+                words={"1": word("needed", "yellow")},
+            ),
+        ],
+        sort_by="Config file",
+        descending=False,
+        empty="No exporter has a config file",
+        height=5,
     )
 
 

@@ -5,7 +5,7 @@ from grafana_foundation_sdk.builders import table as table_builder
 from tools.monitoring import board, tables, timeline
 from tools.monitoring.board import MODEL, NAMESPACE, SCOPE, Section
 from tools.monitoring.panels import MIB, graph
-from tools.monitoring.promql import first_of, select
+from tools.monitoring.promql import WHERE, first_of, select
 from tools.monitoring.tables import PLACE_COLUMNS, Column, label, table
 from trtexporter.metrics import catalogue
 
@@ -73,7 +73,7 @@ def dcgm() -> Section:
 def _gpus_of_builds() -> table_builder.Panel:
     builds = timeline.last_seen(catalogue.BUILD_INFO, *SCOPE)
     by_uuid = (
-        "max by (namespace, where, model, gpu_model, UUID) "
+        f"max by ({WHERE}, model, gpu_model, UUID) "
         f'(label_replace({builds}, "UUID", "$1", "gpu_uuid", "(.+)"))'
     )
 

@@ -87,7 +87,7 @@ def _headline() -> Section:
             )
             .no_value("None scraped")
             .thresholds(any_is_bad()),
-            [detail_link("Exporter health", board.HEALTH)],
+            [detail_link("Exporter health", board.HEALTH), detail_link("Devices", board.DEVICES)],
         ),
     ]
     return Section("", [linked(panel.span(3), links) for panel, links in numbers])
@@ -130,7 +130,7 @@ def _in_progress() -> table_builder.Panel:
         [
             Column(
                 "Running for",
-                expr=f"time() - min by (namespace, where, model, tool, precision) ({started})",
+                expr=f"time() - min by ({promql.WHERE}, model, tool, precision) ({started})",
                 unit=panels.DURATION,
                 width=140,
                 colors=panels.colors("text", (promql.STUCK_SECONDS, "red")),

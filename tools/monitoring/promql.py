@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from trtexporter.metrics import catalogue
+from trtexporter.records import sources
 from trtexporter.records.metric import Metric
 
 OUR_JOB = 'job=~".*trtexporter.*"'
@@ -11,6 +12,10 @@ FAILED = 'outcome="failed"'
 UNFINISHED = 'outcome="unfinished"'
 AT_START = 'stage="start"'
 WHILE_SERVING = 'stage="serving"'
+JOURNAL = f'input="{sources.JOURNAL}"'
+SYSLOG = f'input!="{sources.JOURNAL}"'
+WHERE = "namespace, where, program"
+"""The labels that name a place in a table."""
 
 
 class Window(NamedTuple):
@@ -38,9 +43,17 @@ def first_of(series: str, label: str, *candidates: str) -> str:
     return f'label_replace({joined}, "{label}", "$1", "{label}", ";*([^;]*).*")'
 
 
+def without_gateways(series: str, *names: str) -> str:
+    """Takes these labels off a series that has a host and no workload: a scrape of the gateway added them."""
+    series = f'label_join({series}, "where", ";", "workload", "host")'
+    for name in names:
+        series = f'label_replace({series}, "{name}", "", "where", ";.+")'
+    return series
+
+
 def located(series: str) -> str:
     """Adds `where`, so that one label names the place on a cluster, behind syslog and on a lone machine."""
-    return first_of(series, "where", "workload", "host", "pod", "instance")
+    return first_of(without_gateways(series, "namespace"), "where", "workload", "host", "pod", "instance")
 
 
 def across_pods(series: str) -> str:
@@ -193,6 +206,7 @@ LOWER_THROUGHPUT = 0.8
 GPU_FULL = 0.9
 STUCK_SECONDS = 7200
 STUCK_START_SECONDS = 1800
+SILENT_SECONDS = 1800
 BAR = Bar(earlier=3, seconds=60)
 BEHIND_BYTES = 1_000_000
 LAST_HOUR = Window.of_minutes(60)

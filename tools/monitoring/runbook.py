@@ -2,7 +2,7 @@
 
 import textwrap
 
-from tools.monitoring.alerts import GROUPS
+from tools.monitoring.alerts import DEVICES, GROUPS
 from tools.monitoring.alerts.common import THRESHOLD, Alert
 from tools.monitoring.alerts.exporter import DROPS
 from trtexporter.metrics.catalogue import DROP_REASONS
@@ -18,8 +18,8 @@ how to change them.
 
 ## Finding the line
 
-An alert's `where` label names the Kubernetes workload, else the syslog sender, else the pod or the
-exporter's address. Its description says what to try, names the pod and node or the host, and gives the
+An alert's `where` label names the Kubernetes workload, else the host, else the pod or the exporter's
+address. Its description says what to try, names the pod and node or the program and host, and gives the
 command that reaches the status page with the log line. Where several pods are at fault, it names the
 latest or the worst.
 
@@ -47,7 +47,7 @@ _SEE_DROPS = "Look up the alert's `reason` under [Drops](#drops)."
 
 def runbook() -> str:
     parts = [_INTRODUCTION]
-    for group in GROUPS:
+    for group in (*GROUPS, DEVICES):
         parts += [f"## {group.title}", *map(_entry, group.alerts)]
         if group.note:
             parts.append(group.note)

@@ -5,15 +5,16 @@ from grafana_foundation_sdk.builders import table as table_builder
 from tools.monitoring import board, failures, panels, promql, tables, timeline
 from tools.monitoring.board import RANGE, SCOPE, Section
 from tools.monitoring.panels import SECONDS, any_is_bad, colors, number
-from tools.monitoring.promql import FAILED, SUCCEEDED, happened, located, per_result, select
+from tools.monitoring.promql import FAILED, SUCCEEDED, WHERE, happened, located, per_result, select
 from tools.monitoring.tables import Column, label, table
 from trtexporter.metrics import catalogue
 from trtexporter.records.metric import Metric
 
-_SERVER = "namespace, where, tool, model"
+_SERVER = f"{WHERE}, tool, model"
 _SERVER_COLUMNS = (
     label("namespace", width=110),
     label("where", width=130),
+    tables.PROGRAM,
     label("tool", "Server", width=115),
     tables.model_column(board.SERVING, width=205),
 )
@@ -80,7 +81,7 @@ def starts() -> Section:
     times = panels.graph(
         "Time to ready",
         "A point for each start that succeeded; the longest, where a server has several in one step.",
-        {"{{where}} {{model}}": f"max by (where, model) ({located(seconds)})"},
+        {"{{where}} {{program}} {{model}}": f"max by (where, program, model) ({located(seconds)})"},
         SECONDS,
         empty=_NO_STARTS,
     )
@@ -91,8 +92,8 @@ def _servers() -> table_builder.Panel:
     servers = f"sum by ({_SERVER}) ({_READY})"
 
     def kv_cache(metric: Metric) -> str:
-        sizes = f"max by (namespace, where, model) ({located(select(metric, *SCOPE))})"
-        return f"({servers} >= bool 0) * on (namespace, where, model) group_left () {sizes}"
+        sizes = f"max by ({WHERE}, model) ({located(select(metric, *SCOPE))})"
+        return f"({servers} >= bool 0) * on ({WHERE}, model) group_left () {sizes}"
 
     return table(
         "Servers now",
@@ -168,7 +169,7 @@ def _phases() -> table_builder.Panel:
 
 
 def _model_loads() -> table_builder.Panel:
-    row = "namespace, where, model"
+    row = f"{WHERE}, model"
 
     def total(part: str) -> str:
         return f"sum by ({row}) ({located(select(f'{catalogue.MODEL_LOAD_SECONDS.name}_{part}', *SCOPE))})"

@@ -11,7 +11,7 @@ from tools.monitoring.tables import PLACE_COLUMNS, Column, table, word
 from trtexporter.metrics import catalogue
 from trtexporter.records.metric import Metric
 
-_SERVED = "namespace, where, model"
+_SERVED = f"{promql.WHERE}, model"
 
 
 def serving() -> Dashboard:
@@ -38,17 +38,18 @@ def _memory_graphs() -> list[panels.Graph]:
         readings = "max without (scope, gpu_model) ({})".format(select(metric, f'scope="{scope}"', *PLACE))
         building = f"sgn({select(catalogue.BUILD_START, *SCOPE)})"
         by_build = f"{building} * ignoring (tool, model, precision) group_left () {readings}"
-        return f"max by (where, model) ({located(by_build)})"
+        return f"max by (where, program, model) ({located(by_build)})"
 
     managed = select(catalogue.GPU_MEM, 'scope="managed"', *PLACE)
     ready = select(catalogue.MODEL_READY, *SCOPE)
     same_server = "ignoring (scope, gpu_model, model, version)"
+    of_servers = located(f"{managed} and {same_server} {ready} == 1")
     return [
         graph(
             "GPU memory during builds",
             "Memory in use on the whole device, other programs included, as last logged by each open build. "
             "TensorRT 10 logs it only as the builder starts.",
-            {"{{model}} in {{where}}": while_building(catalogue.GPU_MEM, "device")},
+            {"{{model}} in {{where}} {{program}}": while_building(catalogue.GPU_MEM, "device")},
             MIB,
             empty="No build was open in this time range",
             width=8,
@@ -56,7 +57,7 @@ def _memory_graphs() -> list[panels.Graph]:
         graph(
             "Host memory during builds",
             "Memory of the building process, as last logged. Compare it with the container's limit.",
-            {"{{model}} in {{where}}": while_building(catalogue.CPU_MEM, "process")},
+            {"{{model}} in {{where}} {{program}}": while_building(catalogue.CPU_MEM, "process")},
             MIB,
             empty="No build was open in this time range",
             width=8,
@@ -65,7 +66,7 @@ def _memory_graphs() -> list[panels.Graph]:
             "GPU memory of servers",
             "What TensorRT holds for engines and contexts in each Triton server that has a model ready; the "
             "largest, where a workload has several. A KV cache comes on top.",
-            {"{{where}}": f"max by (where) ({located(f'{managed} and {same_server} {ready} == 1')})"},
+            {"{{where}} {{program}}": f"max by (where, program) ({of_servers})"},
             MIB,
             empty="No Triton server had a model ready",
             width=8,

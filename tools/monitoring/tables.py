@@ -53,7 +53,8 @@ def word(text: str | None = None, color: str | None = None) -> model.ValueMappin
     return model.ValueMappingResult(text=text, color=color)
 
 
-PLACE_COLUMNS = (label("namespace", width=110), label("where"))
+PROGRAM = label("program", width=130)
+PLACE_COLUMNS = (label("namespace", width=110), label("where"), PROGRAM)
 OUTCOME = Column(
     "Outcome",
     label="outcome",
@@ -62,7 +63,7 @@ OUTCOME = Column(
 )
 PRECISION = label("precision", width=110)
 REASON = label("reason", width=185)
-ENGINE_COLUMNS = (label("namespace", width=110), label("host"), model_column(BUILDS), PRECISION)
+ENGINE_COLUMNS = (label("namespace", width=110), label("host"), PROGRAM, model_column(BUILDS), PRECISION)
 
 
 def table(

@@ -8,7 +8,7 @@ from trtexporter.records.metric import Metric
 # Not `@ end()`: Grafana rounds a query's end down to a step, which would hide the newest builds.
 _AT_END = "@ ${__to:date:seconds}"
 # Not by workload, which in CI is new for each run.
-ENGINE = "namespace, host, model, precision"
+ENGINE = "namespace, host, program, model, precision"
 
 
 def in_range(metric: Metric, *matchers: str) -> str:

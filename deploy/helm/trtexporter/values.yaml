@@ -129,6 +129,9 @@ podMonitor:
 prometheusRule:
   enabled: auto
   labels: {}
+  # Adds TensorRTDeviceSilent and TensorRTAllDevicesSilent. Give the devices a heartbeat first, as
+  # docs/runbook.md says. Their threshold is `seconds`, under `alerts` below.
+  silentDevices: false
   # Names of alerts to leave out.
   disabled: []
   # Added to every alert, for routing.

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from trtexporter.daemon import Daemon
 from trtexporter.demo import cluster
+from trtexporter.demo.devices import Devices
 from trtexporter.demo.node import Node
 from trtexporter.inputs.input import Input, Sink, wait_for
 from trtexporter.records.report import InputHealth
@@ -45,7 +46,7 @@ async def run_demo(settings: Settings, folder: Path, announce: Callable[[str | N
         # The logs are made up, and a container's published port has no local clients.
         public_evidence=True,
     )
-    daemon = Daemon(settings, [_Writer(node)])
+    daemon = Daemon(settings, [_Writer(node), Devices()])
     daemon.stop_on_signals()
     # Closing the terminal must not leave the folder behind.
     asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, daemon.stop)

@@ -112,3 +112,19 @@ tests:
             exp_annotations:
               summary: trtexporter on nano-1 cannot push to otlp_metrics
       - {alertname: TensorRTExporterPushFailing, eval_time: 22m, exp_alerts: []}
+
+  - name: a refused config file fires until it is mended; one that is mended at once is quiet
+    interval: 1m
+    input_series:
+      - series: trtexporter_config_reload_ok{instance="nano-1"}
+        values: 1 0+0x8 1+0x3
+      - series: trtexporter_config_reload_ok{instance="nano-2"}
+        values: 1+0x5 0 0 0 1+0x4
+    alert_rule_test:
+      - alertname: TensorRTExporterConfigRefused
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: nano-1}
+            exp_annotations:
+              summary: trtexporter on nano-1 refused its changed config file
+      - {alertname: TensorRTExporterConfigRefused, eval_time: 11m, exp_alerts: []}

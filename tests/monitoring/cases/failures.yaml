@@ -181,3 +181,26 @@ tests:
             exp_annotations:
               summary: "The engine of bert did not run in build: cuda_error"
       - {alertname: TensorRTBenchmarkFailed, eval_time: 20m, exp_alerts: []}
+
+  - name: a failure names the program and the device, with or without the gateway's namespace
+    interval: 1m
+    input_series:
+      - series: trt_last_engine_load_failure_timestamp_seconds{namespace="mon", pod="gateway-0", host="orin-1", program="detector", model="yolo", reason="file_io"}
+        values: 60+0x9
+      - series: trt_last_engine_load_failure_timestamp_seconds{host="orin-2", program="detector", model="yolo", reason="file_io"}
+        values: 60+0x9
+      - series: trt_last_engine_load_failure_timestamp_seconds{namespace="prod", workload="search", host="gpu-1", model="yolo", reason="file_io"}
+        values: 60+0x9
+    alert_rule_test:
+      - alertname: TensorRTEngineLoadFailed
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, host: orin-1, where: orin-1, program: detector, model: yolo, reason: file_io}
+            exp_annotations:
+              summary: "The engine of yolo did not load in detector on orin-1: file_io"
+          - exp_labels: {severity: warning, host: orin-2, where: orin-2, program: detector, model: yolo, reason: file_io}
+            exp_annotations:
+              summary: "The engine of yolo did not load in detector on orin-2: file_io"
+          - exp_labels: {severity: warning, namespace: prod, workload: search, host: gpu-1, where: search, model: yolo, reason: file_io}
+            exp_annotations:
+              summary: "The engine of yolo did not load in prod/search: file_io"

@@ -1,7 +1,7 @@
 """Every alert: its rule, and its entry in the runbook."""
 
 from tools.monitoring import board
-from tools.monitoring.alerts import engines, exporter, servers
+from tools.monitoring.alerts import devices, engines, exporter, servers
 from tools.monitoring.alerts.common import Dashboard, Group
 
 _PLACE = ("namespace", "workload", "host")
@@ -22,4 +22,14 @@ GROUPS = (
         note=engines.LIKE_BUILDS,
     ),
     Group("trtexporter.exporter", "The exporter", Dashboard(board.HEALTH, ("instance",)), exporter.HEALTH),
+)
+
+# Off unless the user asks for it.
+DEVICES = Group(
+    "trtexporter.devices",
+    "Silent devices",
+    Dashboard(board.DEVICES, ("host",)),
+    devices.SILENCE,
+    interval="2m",
+    note=devices.TURNING_THEM_ON,
 )

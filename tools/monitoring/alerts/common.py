@@ -29,6 +29,8 @@ class Alert:
     """What an alert with a `reason` is about."""
     advice_by_reason: dict[str, str] | None = None
     """For an alert whose reasons are not those of failures."""
+    whereabouts: str | None = None
+    """Ends the description, where no status page has more to tell."""
     dashboard: Dashboard | None = None
     """In place of its group's."""
     # Not `info`, which kube-prometheus-stack mutes.
@@ -53,7 +55,10 @@ DAY = 86400
 
 MODEL = "{{ $labels.model }}"
 REASON = "{{ $labels.reason }}"
-PLACE = "{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}"
+PLACE = (
+    "{{ with $labels.program }}{{ . }} on {{ end }}"
+    "{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}"
+)
 
 THRESHOLD = re.compile(r"@(\w+)=([\d.]+)@")
 

@@ -24,10 +24,16 @@ _FIND_CULPRIT = """\
 {{- end }}
 """
 
+# Matches the same writer and reason. A device's series may have the gateway's namespace, which `$at` lacks.
+_ALIKE = """\
+{{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+  $at.instance $at.pod $at.host $at.program $at.reason }}
+{{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+"""
+
 # With --evidence-in-metrics there is the line, and advice that suits it. A present series beats a past one.
 _FIND_EVIDENCE = """\
-{{- $info := printf `INFO{kind=~"KINDS", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-  $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+{{- $info := printf `INFO{kind=~"KINDS", %s, model=%q}` $alike $at.model }}
 {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
   {{- $advice = (first .).Labels.advice }}
   {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\\n" . }}{{ end }}
@@ -37,9 +43,7 @@ _FIND_EVIDENCE = """\
 # A Triton's start has no model of its own, so take the one whose load has just failed in the same way.
 _FIND_MODEL = """\
 {{- if not $at.model }}
-  {{- $loads := printf `LOADS{instance=%q, namespace=%q, pod=%q, host=%q, reason=%q}`
-    $at.instance $at.namespace $at.pod $at.host $at.reason }}
-  {{- range query (printf "topk(3, max_over_time(%s[15m]) > time() - 900)" $loads) }}
+  {{- range query (printf "topk(3, max_over_time(LOADS{%s}[15m]) > time() - 900)" $alike) }}
     {{- printf "Model: %s\\n" .Labels.model }}
   {{- end }}
 {{- end }}
@@ -47,7 +51,7 @@ _FIND_MODEL = """\
 
 _WHERE = """\
 Where: {{ if $isPushed }}a run on {{ $at.instance }}
-{{- else if $at.host }}host {{ $at.host }}
+{{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
 {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
   {{- with $at.node }} on node {{ . }}{{ end }}
 {{- else if $at.node }}node {{ $at.node }}
@@ -68,10 +72,15 @@ _FIND_EXPORTER = """\
 {{- $pod := "" }}
 {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
 {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-{{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+{{- else if eq $at.job "trtexporter-gateway" }}
+  {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+    {{- $in = print "--namespace " .Labels.namespace }}
+  {{- end }}
+  {{- $pod = print $in " deployment/" $instance }}
   {{- $filter = $at.host }}
 {{- else if $scraped }}
   {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+  {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
 {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
   {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
     " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -102,6 +111,8 @@ Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexpor
 
 
 def description(alert: Alert) -> str:
+    if alert.whereabouts:
+        return f"Try: {' '.join(alert.steps)}\n{alert.whereabouts}"
     parts = [
         "{{- $at := $labels }}\n",
         _FIND_CULPRIT.replace("CULPRIT", located(alert.culprit)) if alert.culprit else "",
@@ -126,5 +137,6 @@ def _find_advice(alert: Alert) -> Iterator[str]:
     for reason, text in advice.items():
         yield '{{- if eq $at.reason "' + reason + '" }}{{ $advice = ' + json.dumps(text) + " }}{{ end }}\n"
     if alert.failures:
+        yield _ALIKE
         yield _FIND_MODEL if kinds.START in alert.failures else ""
         yield _FIND_EVIDENCE.replace("KINDS", "|".join(kind.name for kind in alert.failures))

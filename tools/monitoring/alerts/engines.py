@@ -47,7 +47,7 @@ def _model_not_ready() -> str:
     not_ready = f"{latest} and ignoring (reason) {promql.model_readiness()} == 0"
     # A broken model usually ends Triton, and one page is enough. A disabled rule is not in ALERTS.
     paged = select("ALERTS", f'alertname="{CRASH_LOOP.name}"', 'alertstate="firing"', 'tool="triton"')
-    return f"({not_ready}) unless on (namespace, where) {paged}"
+    return f"({not_ready}) unless on ({promql.WHERE}) {paged}"
 
 
 def _gpu_nearly_full() -> str:
@@ -147,8 +147,8 @@ MEMORY = (
 LIKE_BUILDS = """\
 ### Like builds
 
-A result is compared with those of the same model, tool, namespace, syslog host and labels of your own, and a
-build also with the same kind of GPU. Among them, the first of these that has three results is its baseline:
+A result is compared with those of the same model, tool, namespace, host, program and labels of your own, and
+a build also with the same kind of GPU. Among them, the first of these that has three results is its baseline:
 
 1. Those of its own workload and precision.
 2. Those of other workloads, since per-commit Jobs, Argo, Tekton and GitLab give each run a new one.

@@ -24,6 +24,8 @@ DROPS: dict[DropReason, str] = {
     "syslog_malformed": "A connection ended in the middle of a message. Check the sender's framing.",
     "syslog_too_long": "A message was past the size limit. Lower the sender's maximum message size.",
     "sender_limit": "Too many syslog senders at once. Spread them over several exporters.",
+    "host_limit": "There was no room to note a new host's last message. Raise `--max-series`, or stop the "
+    "sender that makes up host names.",
     "connection_limit": "Too many syslog connections at once. Relay them through rsyslog.",
     "tls_handshake": "A syslog sender's TLS handshake failed. Check its CA and its client certificate.",
     "udp_kernel": "The kernel's receive buffer overflowed. Raise `net.core.rmem_max`, or send over TCP.",
@@ -94,6 +96,18 @@ HEALTH = (
         "Saves are failing, or the snapshot was corrupt at the last start. While they fail, a restart would "
         "lower counters, and `--truncate-at-mib` frees nothing.",
         ("The exporter's log names the cause.", "Check the disk under its state folder."),
+        wait="5m",
+    ),
+    Alert(
+        "TensorRTExporterConfigRefused",
+        f"{select(catalogue.CONFIG_RELOAD_OK)} == 0",
+        f"{_EXPORTER} refused its changed config file",
+        "The config file has changed and cannot be used, so the earlier settings hold. The exporter would "
+        "not come back from a restart.",
+        (
+            "The exporter's log has the cause, after `the settings were not reloaded`.",
+            "Mend the file or roll it back, and try it with `trtexporter check`. It is then read by itself.",
+        ),
         wait="5m",
     ),
     Alert(

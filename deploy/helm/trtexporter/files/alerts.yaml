@@ -3,20 +3,22 @@ groups:
 - name: trtexporter.servers
   rules:
   - alert: TensorRTServerStartFailed
-    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{stage="start"}[15m]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{stage="start"}[15m]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
-      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} did not start in {{ with $labels.namespace
-        }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
+      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} did not start in {{ with $labels.program
+        }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason
+        }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -44,15 +46,15 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
         {{- if not $at.model }}
-          {{- $loads := printf `trt_last_model_load_failure_timestamp_seconds{instance=%q, namespace=%q, pod=%q, host=%q, reason=%q}`
-            $at.instance $at.namespace $at.pod $at.host $at.reason }}
-          {{- range query (printf "topk(3, max_over_time(%s[15m]) > time() - 900)" $loads) }}
+          {{- range query (printf "topk(3, max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]) > time() - 900)" $alike) }}
             {{- printf "Model: %s\n" .Labels.model }}
           {{- end }}
         {{- end }}
-        {{- $info := printf `trt_failure_info{kind=~"start", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $info := printf `trt_failure_info{kind=~"start", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -66,10 +68,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -79,7 +86,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }}
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -106,20 +113,22 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTServerCrashed
-    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{stage="serving"}[15m]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{stage="serving"}[15m]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
-      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} crashed in {{ with $labels.namespace
-        }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
+      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} crashed in {{ with $labels.program
+        }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason
+        }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -147,8 +156,10 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $info := printf `trt_failure_info{kind=~"crash", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $info := printf `trt_failure_info{kind=~"crash", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -162,10 +173,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -175,7 +191,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }}
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -202,25 +218,28 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTServerCrashLooping
-    expr: max without (pod, node) (sum without (start_id) (sgn(max without (instance, outcome, stage, reason) (label_replace(label_join(max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="failed"}[1h])
-      > time() - 3600, "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))
-      or (changes((max without (instance, outcome, stage, reason) (label_replace(label_join(trt_last_server_failure_timestamp_seconds{stage="serving"}
-      > time() - 900, "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))[45m:30s])
-      + 1)) >= @failures=3@ and max without (instance, outcome, stage, reason) (label_replace(label_join(trt_server_ready
-      == 0 or trt_last_server_failure_timestamp_seconds > time() - 900, "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")))
+    expr: max without (pod, node) (sum without (start_id) (sgn(max without (instance, outcome, stage, reason) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="failed"}[1h])
+      > time() - 3600, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload",
+      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))) or (changes((max without (instance, outcome,
+      stage, reason) (label_replace(label_join(label_replace(label_join(trt_last_server_failure_timestamp_seconds{stage="serving"}
+      > time() - 900, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload",
+      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))[45m:30s]) + 1)) >= @failures=3@ and max
+      without (instance, outcome, stage, reason) (label_replace(label_join(label_replace(label_join(trt_server_ready
+      == 0 or trt_last_server_failure_timestamp_seconds > time() - 900, "where", ";", "workload", "host"), "namespace",
+      "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))
     labels:
       severity: critical
     annotations:
-      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} keeps failing in {{ with $labels.namespace
-        }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $value }} times in an hour'
+      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} keeps failing in {{ with $labels.program
+        }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $value }} times
+        in an hour'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -248,15 +267,15 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
         {{- if not $at.model }}
-          {{- $loads := printf `trt_last_model_load_failure_timestamp_seconds{instance=%q, namespace=%q, pod=%q, host=%q, reason=%q}`
-            $at.instance $at.namespace $at.pod $at.host $at.reason }}
-          {{- range query (printf "topk(3, max_over_time(%s[15m]) > time() - 900)" $loads) }}
+          {{- range query (printf "topk(3, max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]) > time() - 900)" $alike) }}
             {{- printf "Model: %s\n" .Labels.model }}
           {{- end }}
         {{- end }}
-        {{- $info := printf `trt_failure_info{kind=~"start|crash", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $info := printf `trt_failure_info{kind=~"start|crash", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -270,10 +289,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -283,7 +307,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }} If it began with a rollout, roll back.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -310,21 +334,23 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTServerStartStuck
-    expr: max without (instance, pod) (label_replace(label_join(time() - trt_server_starting_timestamp_seconds <
-      86400, "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=1800@
+    expr: max without (instance, pod) (label_replace(label_join(label_replace(label_join(time() - trt_server_starting_timestamp_seconds
+      < 86400, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host",
+      "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=1800@
     for: 5m
     labels:
       severity: warning
     annotations:
-      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} in {{ with $labels.namespace }}{{
-        . }}/{{ end }}{{ $labels.where }} is still starting after {{ $value | humanizeDuration }}'
+      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} in {{ with $labels.program }}{{ .
+        }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }} is still starting after
+        {{ $value | humanizeDuration }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(-(trt_server_starting_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-(trt_server_starting_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -336,10 +362,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -349,7 +380,7 @@ groups:
         {{- end -}}
         Try: Check that the process is alive. One that was killed and not restarted looks the same. Read the end of its log. A download, an engine build or a compilation may only be slow; if nothing moves, `py-spy dump` or `gdb` shows what it waits for. On several GPUs, a rank that waits for the others is common: run with `NCCL_DEBUG=WARN`.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -376,21 +407,22 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTModelLoadStuck
-    expr: max without (instance, pod) (label_replace(label_join(time() - trt_model_loading_timestamp_seconds < 86400,
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=1800@
+    expr: max without (instance, pod) (label_replace(label_join(label_replace(label_join(time() - trt_model_loading_timestamp_seconds
+      < 86400, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host",
+      "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=1800@
     for: 5m
     labels:
       severity: warning
     annotations:
-      summary: Triton in {{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }} is still loading {{ $labels.model
-        }} after {{ $value | humanizeDuration }}
+      summary: Triton in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end
+        }}{{ $labels.where }} is still loading {{ $labels.model }} after {{ $value | humanizeDuration }}
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(-(trt_model_loading_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-(trt_model_loading_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -402,10 +434,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -415,7 +452,7 @@ groups:
         {{- end -}}
         Try: Read the end of its log. A download, an engine build or a compilation may only be slow; if nothing moves, `py-spy dump` or `gdb` shows what it waits for. For a Python model, look at its `initialize`, in `triton_python_backend_stub`.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -442,22 +479,25 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTRuntimeErrors
-    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds[15m]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
-      unless ignoring (precision, reason) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds[15m]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900) unless ignoring (precision, reason) (max
+      without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
-      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} has runtime errors in {{ with $labels.namespace
-        }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
+      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} has runtime errors in {{ with $labels.program
+        }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason
+        }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -485,8 +525,10 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $info := printf `trt_failure_info{kind=~"runtime", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $info := printf `trt_failure_info{kind=~"runtime", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -500,10 +542,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -513,7 +560,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }} If CUDA errors keep coming, restart it: a faulted CUDA context stays broken.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -540,20 +587,22 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTFallback
-    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_fallback_timestamp_seconds[15m]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_fallback_timestamp_seconds[15m]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
       summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} went on without TensorRT in {{ with
-        $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
+        $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}:
+        {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_fallback_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_fallback_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -581,8 +630,10 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit: builds need much host memory. For a segfault, build again with verbose logging to find the layer." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Build again with another --builderOptimizationLevel or a newer TensorRT; if a load failed, rebuild the engine where it runs. polygraphy debug reduce cuts a model down for a bug report." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $info := printf `trt_failure_info{kind=~"fallback", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $info := printf `trt_failure_info{kind=~"fallback", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -596,10 +647,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -609,7 +665,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }}
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -638,20 +694,21 @@ groups:
 - name: trtexporter.failures
   rules:
   - alert: TensorRTBuildFailed
-    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_build_timestamp_seconds{outcome="failed"}[15m]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_build_timestamp_seconds{outcome="failed"}[15m]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
-      summary: 'Building {{ $labels.model }} failed in {{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where
-        }}: {{ $labels.reason }}'
+      summary: 'Building {{ $labels.model }} failed in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace
+        }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_build_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_build_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -679,8 +736,10 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit: builds need much host memory. For a segfault, build again with verbose logging to find the layer." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Build again with another --builderOptimizationLevel or a newer TensorRT; if a load failed, rebuild the engine where it runs. polygraphy debug reduce cuts a model down for a bug report." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $info := printf `trt_failure_info{kind=~"build", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $info := printf `trt_failure_info{kind=~"build", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -694,10 +753,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -707,7 +771,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }}
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -734,20 +798,21 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTBenchmarkFailed
-    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
-      summary: 'The engine of {{ $labels.model }} did not run in {{ with $labels.namespace }}{{ . }}/{{ end }}{{
-        $labels.where }}: {{ $labels.reason }}'
+      summary: 'The engine of {{ $labels.model }} did not run in {{ with $labels.program }}{{ . }} on {{ end }}{{
+        with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -775,8 +840,10 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit: builds need much host memory. For a segfault, build again with verbose logging to find the layer." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Build again with another --builderOptimizationLevel or a newer TensorRT; if a load failed, rebuild the engine where it runs. polygraphy debug reduce cuts a model down for a bug report." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $info := printf `trt_failure_info{kind=~"benchmark", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $info := printf `trt_failure_info{kind=~"benchmark", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -790,10 +857,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -803,7 +875,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }}
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -830,24 +902,25 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTBuildOOMKilled
-    expr: max without (instance, build_id, outcome, reason, gpu_model) (label_replace(label_join((trt_build_start_timestamp_seconds
+    expr: max without (instance, build_id, outcome, reason, gpu_model) (label_replace(label_join(label_replace(label_join((trt_build_start_timestamp_seconds
       and on (namespace, pod) (kube_pod_container_status_terminated_reason{reason="OOMKilled"} == 1 unless kube_pod_container_status_terminated_reason{reason="OOMKilled"}
       offset 15m == 1)) or (trt_recent_build_end_timestamp_seconds{outcome="unfinished"} > time() - 7200 and on
       (namespace, pod) (kube_pod_container_status_last_terminated_reason{reason="OOMKilled"} == 1 or (kube_pod_container_status_terminated_reason{reason="OOMKilled"}
       == 1 unless kube_pod_container_status_terminated_reason{reason="OOMKilled"} offset 15m == 1))), "where", ";",
-      "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
+      "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"),
+      "where", "$1", "where", ";*([^;]*).*"))
     labels:
       severity: warning
     annotations:
-      summary: 'Building {{ $labels.model }} was cut short in {{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where
-        }}: OOMKilled'
+      summary: 'Building {{ $labels.model }} was cut short in {{ with $labels.program }}{{ . }} on {{ end }}{{ with
+        $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: OOMKilled'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_build_start_timestamp_seconds{%s}[2h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_build_start_timestamp_seconds{%s}[2h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -859,10 +932,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -872,7 +950,7 @@ groups:
         {{- end -}}
         Try: Confirm it with `kubectl describe pod`. Raise the container's memory limit. The builder can need several times the model's size in host memory, far more than serving the engine does.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -899,21 +977,22 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTBuildStuck
-    expr: max without (instance, pod) (label_replace(label_join(time() - trt_build_start_timestamp_seconds < 86400,
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=7200@
+    expr: max without (instance, pod) (label_replace(label_join(label_replace(label_join(time() - trt_build_start_timestamp_seconds
+      < 86400, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host",
+      "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=7200@
     for: 5m
     labels:
       severity: warning
     annotations:
-      summary: Building {{ $labels.model }} in {{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}
-        has no result after {{ $value | humanizeDuration }}
+      summary: Building {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace
+        }}{{ . }}/{{ end }}{{ $labels.where }} has no result after {{ $value | humanizeDuration }}
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(-(trt_build_start_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-(trt_build_start_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -925,10 +1004,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -938,7 +1022,7 @@ groups:
         {{- end -}}
         Try: Check that the process is alive. One that was killed prints nothing, so its build looks open. If it is alive and the GPU is busy, it is still timing tactics. A timing cache or a lower `--builderOptimizationLevel` shortens the next build.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -965,20 +1049,21 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTEngineLoadFailed
-    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_engine_load_failure_timestamp_seconds[15m]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_engine_load_failure_timestamp_seconds[15m]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
-      summary: 'The engine of {{ $labels.model }} did not load in {{ with $labels.namespace }}{{ . }}/{{ end }}{{
-        $labels.where }}: {{ $labels.reason }}'
+      summary: 'The engine of {{ $labels.model }} did not load in {{ with $labels.program }}{{ . }} on {{ end }}{{
+        with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_engine_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_engine_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -1006,8 +1091,10 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit: builds need much host memory. For a segfault, build again with verbose logging to find the layer." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Build again with another --builderOptimizationLevel or a newer TensorRT; if a load failed, rebuild the engine where it runs. polygraphy debug reduce cuts a model down for a bug report." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $info := printf `trt_failure_info{kind=~"engine_load", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $info := printf `trt_failure_info{kind=~"engine_load", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -1021,10 +1108,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1034,7 +1126,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }}
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1061,20 +1153,21 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTModelLoadFailed
-    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds[15m]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds[15m]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
-      summary: 'Triton could not load {{ $labels.model }} in {{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where
-        }}: {{ $labels.reason }}'
+      summary: 'Triton could not load {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with
+        $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -1102,8 +1195,10 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $info := printf `trt_failure_info{kind=~"model_load", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $info := printf `trt_failure_info{kind=~"model_load", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -1117,10 +1212,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1130,7 +1230,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }}
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1157,24 +1257,26 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTModelNotReady
-    expr: (topk without (reason) (1, max without (node) (max without (instance, pod) (label_replace(label_join(trt_last_model_load_failure_timestamp_seconds,
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))) > time() -
-      86400 and ignoring (reason) max without (version, node) (max without (instance, pod) (label_replace(label_join(trt_model_ready,
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))) == 0) unless
-      on (namespace, where) ALERTS{alertname="TensorRTServerCrashLooping", alertstate="firing", tool="triton"}
+    expr: (topk without (reason) (1, max without (node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(trt_last_model_load_failure_timestamp_seconds,
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")))) > time() - 86400 and ignoring (reason) max without
+      (version, node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(trt_model_ready,
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*"))) == 0) unless on (namespace, where, program) ALERTS{alertname="TensorRTServerCrashLooping",
+      alertstate="firing", tool="triton"}
     for: 10m
     labels:
       severity: critical
     annotations:
-      summary: 'No version of {{ $labels.model }} is ready in {{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where
-        }}: {{ $labels.reason }}'
+      summary: 'No version of {{ $labels.model }} is ready in {{ with $labels.program }}{{ . }} on {{ end }}{{ with
+        $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -1202,8 +1304,10 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $info := printf `trt_failure_info{kind=~"model_load", instance=%q, namespace=%q, pod=%q, host=%q, model=%q, reason=%q}`
-          $at.instance $at.namespace $at.pod $at.host $at.model $at.reason }}
+        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.pod $at.host $at.program $at.reason }}
+        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $info := printf `trt_failure_info{kind=~"model_load", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
           {{- with (first .).Labels.evidence }}{{ printf "Evidence: %s\n" . }}{{ end }}
@@ -1217,10 +1321,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1230,7 +1339,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }} Requests for this model fail: roll back to the last version or image that loaded.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1259,22 +1368,24 @@ groups:
 - name: trtexporter.memory
   rules:
   - alert: TensorRTGpuPeakHigh
-    expr: max without (build_id, outcome, reason) (((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_peak_gpu_mem_mib[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds[1h]) > time() - 3600)) / on (gpu_model) group_left ()
-      max by (gpu_model) (max_over_time(trt_gpu_capacity_mib{gpu_model!="unknown"}[1h])))) > @share=0.9@
+    expr: max without (build_id, outcome, reason) (((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_peak_gpu_mem_mib[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds[1h])
+      > time() - 3600)) / on (gpu_model) group_left () max by (gpu_model) (max_over_time(trt_gpu_capacity_mib{gpu_model!="unknown"}[1h]))))
+      > @share=0.9@
     labels:
       severity: warning
     annotations:
-      summary: Building {{ $labels.model }} in {{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}
-        took {{ $value | humanizePercentage }} of the memory of its {{ $labels.gpu_model }}
+      summary: Building {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace
+        }}{{ . }}/{{ end }}{{ $labels.where }} took {{ $value | humanizePercentage }} of the memory of its {{ $labels.gpu_model
+        }}
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_recent_build_peak_gpu_mem_mib{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_peak_gpu_mem_mib{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1286,10 +1397,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1299,7 +1415,7 @@ groups:
         {{- end -}}
         Try: Lower the workspace limit, the batch size or the largest profile shape, or use a larger GPU.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1326,22 +1442,22 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTGpuNearlyFull
-    expr: max without (instance, pod) (label_replace(label_join(sgn(trt_build_start_timestamp_seconds > time() -
-      86400) * ignoring (tool, model, precision) group_left () max without (gpu_model) (trt_gpu_mem_mib{scope="device"}
-      / ignoring (scope) trt_gpu_capacity_mib), "where", ";", "workload", "host", "pod", "instance"), "where", "$1",
-      "where", ";*([^;]*).*")) > @share=0.9@
+    expr: max without (instance, pod) (label_replace(label_join(label_replace(label_join(sgn(trt_build_start_timestamp_seconds
+      > time() - 86400) * ignoring (tool, model, precision) group_left () max without (gpu_model) (trt_gpu_mem_mib{scope="device"}
+      / ignoring (scope) trt_gpu_capacity_mib), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @share=0.9@
     labels:
       severity: warning
     annotations:
-      summary: The GPU on which {{ $labels.model }} is building in {{ with $labels.namespace }}{{ . }}/{{ end }}{{
-        $labels.where }} is {{ $value | humanizePercentage }} full
+      summary: The GPU on which {{ $labels.model }} is building in {{ with $labels.program }}{{ . }} on {{ end }}{{
+        with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }} is {{ $value | humanizePercentage }} full
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(-(trt_build_start_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-(trt_build_start_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1353,10 +1469,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1366,7 +1487,7 @@ groups:
         {{- end -}}
         Try: Run `nvidia-smi`, or `tegrastats` on a Jetson, to see what else uses the memory. Lower the workspace limit, the batch size or the largest profile shape, or use a larger GPU.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1396,62 +1517,68 @@ groups:
   interval: 2m
   rules:
   - alert: TensorRTBuildSlower
-    expr: ((max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > @seconds=60@)
-      / ignoring (node, where) group_left () (max without (build_id, node, where) ((max without (instance, pod)
-      (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]), "where", ";",
-      "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) and count without (build_id, node, where) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= @earlier=3@)
-      or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
-      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host", "pod", "instance"),
-      "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
-      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]) > time() - 3600))) > @seconds=60@) / ignoring (node,
-      where, workload, container, job) group_left () (max without (build_id, node, where, workload, container, job)
-      ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
-      (build_id, node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) and count
-      without (build_id, node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
-      (build_id, node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= @earlier=3@)
-      or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
+    expr: ((max without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) > @seconds=60@) / ignoring (node, where) group_left () (max without (build_id, node, where)
+      ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) and count without (build_id, node, where) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) >= @earlier=3@) or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host"), "namespace", "",
+      "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
+      and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
+      > time() - 3600))) > @seconds=60@) / ignoring (node, where, workload, container, job) group_left () (max without
+      (build_id, node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) and count without (build_id, node, where, workload, container, job) ((max without (instance,
+      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) >= @earlier=3@) or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
       model!~"|unknown|model|engine|network|rank[0-9]+", precision="strongly_typed"}[1h]), "where", ";", "workload",
-      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
+      "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where",
+      "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
       model!~"|unknown|model|engine|network|rank[0-9]+", precision="strongly_typed"}[1h]) > time() - 3600))) > @seconds=60@)
       / ignoring (node, where, workload, container, job, precision) group_left () (max without (build_id, node,
-      where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
-      (build_id, node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) and count
-      without (build_id, node, where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
-      (build_id, node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= @earlier=3@))
-      > @ratio=1.5@
+      where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (instance,
+      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) and count without (build_id, node, where, workload, container, job, precision) ((max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (instance,
+      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) >= @earlier=3@)) > @ratio=1.5@
     labels:
       severity: warning
     annotations:
-      summary: Building {{ $labels.model }} in {{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}
-        took {{ printf "%.1f" $value }} times as long as it used to
+      summary: Building {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace
+        }}{{ . }}/{{ end }}{{ $labels.where }} took {{ printf "%.1f" $value }} times as long as it used to
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_recent_build_seconds{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1463,10 +1590,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1476,7 +1608,7 @@ groups:
         {{- end -}}
         Try: On the Builds dashboard, check the timing cache: a lost one is the usual cause. See which phase grew, and whether the TensorRT version changed.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1503,60 +1635,66 @@ groups:
       }}{{ end }}{{ with $labels.host }}&var-host={{ urlquery . }}{{ end }}{{ with $labels.model }}&var-model={{
       urlquery . }}{{ end }}
   - alert: TensorRTThroughputLower
-    expr: ((min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)))) / ignoring (node, where)
-      group_left () (quantile without (build_id, node, where) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
-      node, where) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@) or (min
-      without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
+    expr: ((min without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600)))) / ignoring (node, where) group_left () (quantile without (build_id, node, where) (0.5,
+      (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600))) and count without (build_id, node, where) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600))) >= @earlier=3@) or (min without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
       > time() - 3600)))) / ignoring (node, where, workload, container, job) group_left () (quantile without (build_id,
-      node, where, workload, container, job) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
-      node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
-      node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
-      node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@) or (min
-      without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+",
-      precision="strongly_typed"}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where",
-      ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+",
+      node, where, workload, container, job) (0.5, (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600))) and count without (build_id, node, where, workload, container, job) ((max without (instance,
+      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600))) >= @earlier=3@) or (min without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+",
+      precision="strongly_typed"}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where",
+      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+",
       precision="strongly_typed"}[1h]) > time() - 3600)))) / ignoring (node, where, workload, container, job, precision)
       group_left () (quantile without (build_id, node, where, workload, container, job, precision) (0.5, (max without
-      (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]), "where",
-      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
-      node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
-      node, where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
-      node, where, workload, container, job) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
-      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@)) < @ratio=0.8@
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (instance,
+      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600))) and count without (build_id, node, where, workload, container, job, precision) ((max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (instance,
+      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600))) >= @earlier=3@)) < @ratio=0.8@
     labels:
       severity: warning
     annotations:
-      summary: '{{ $labels.model }} in {{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }} reached
-        only {{ $value | humanizePercentage }} of its usual throughput'
+      summary: '{{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{
+        . }}/{{ end }}{{ $labels.where }} reached only {{ $value | humanizePercentage }} of its usual throughput'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(-min_over_time(trt_recent_benchmark_throughput_qps{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-min_over_time(trt_recent_benchmark_throughput_qps{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1568,10 +1706,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1581,7 +1724,7 @@ groups:
         {{- end -}}
         Try: Run the benchmark again on an idle GPU: other work and throttling both lower it. Look for `tactic_skipped` and `insufficient_workspace` warnings on the Builds dashboard, and for a change of batch size, which no label shows.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1608,46 +1751,48 @@ groups:
       }}{{ end }}{{ with $labels.host }}&var-host={{ urlquery . }}{{ end }}{{ with $labels.model }}&var-model={{
       urlquery . }}{{ end }}
   - alert: TensorRTServerStartSlower
-    expr: max without (node) (((max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      > @seconds=60@) / ignoring (node) group_left () (max without (start_id, node) ((max without (instance, pod)
-      (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]), "where",
-      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      and count without (start_id, node) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      >= @earlier=3@) or (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded",
-      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host", "pod", "instance"),
-      "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded",
-      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]) > time() - 3600))) > @seconds=60@) / ignoring (node,
-      where, workload, container, job) group_left () (max without (start_id, node, where, workload, container, job)
-      ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless
-      ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      and count without (start_id, node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless
-      ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
-      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
-      >= @earlier=3@))) > @ratio=1.5@
+    expr: max without (node) (((max without (start_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) > @seconds=60@) / ignoring (node) group_left () (max without (start_id, node) ((max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) and count without (start_id, node) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) >= @earlier=3@) or (max without (start_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host"), "namespace", "",
+      "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
+      and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded", model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
+      > time() - 3600))) > @seconds=60@) / ignoring (node, where, workload, container, job) group_left () (max without
+      (start_id, node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600)) unless ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) and count without (start_id, node, where, workload, container, job) ((max without (instance,
+      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600)) unless ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) >= @earlier=3@))) > @ratio=1.5@
     labels:
       severity: warning
     annotations:
-      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} in {{ with $labels.namespace }}{{
-        . }}/{{ end }}{{ $labels.where }} took {{ printf "%.1f" $value }} times as long to start as it used to'
+      summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} in {{ with $labels.program }}{{ .
+        }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }} took {{ printf "%.1f" $value
+        }} times as long to start as it used to'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1659,10 +1804,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1672,7 +1822,7 @@ groups:
         {{- end -}}
         Try: On the Serving dashboard, see which phase grew. A long `download` or `compile` means a lost cache: keep it on a volume. Check that the startupProbe still allows the whole start.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1718,10 +1868,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1731,7 +1886,7 @@ groups:
         {{- end -}}
         Try: Read the error on Prometheus's targets page, then the exporter's own log. Outside the image it listens on 127.0.0.1 unless `--listen` says otherwise. On a cluster, check that no NetworkPolicy keeps Prometheus out.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1775,10 +1930,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1788,7 +1948,7 @@ groups:
         {{- end -}}
         Try: The status page names the paths. Pod logs belong to root: run the exporter with group 0 or, where that is not enough, as user 0.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1832,10 +1992,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1845,7 +2010,7 @@ groups:
         {{- end -}}
         Try: Check whether the exporter's CPU is throttled, and raise its limit. Leave out busy logs that hold no TensorRT lines with `--exclude`.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1889,10 +2054,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1902,7 +2072,7 @@ groups:
         {{- end -}}
         Try: Check what reads the exporter's standard output: in a pod, the container runtime and its disk.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1945,10 +2115,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -1958,7 +2133,7 @@ groups:
         {{- end -}}
         Try: The exporter's log names the cause. Check the disk under its state folder.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -1983,6 +2158,67 @@ groups:
       runbook: docs/runbook.md#tensorrtexporterstateatrisk
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
       end }}
+  - alert: TensorRTExporterConfigRefused
+    expr: trtexporter_config_reload_ok == 0
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: trtexporter on {{ or $labels.node $labels.instance }} refused its changed config file
+      description: |-
+        {{- $at := $labels }}
+        {{- $odd := `^\W+|[^\w.:-]` }}
+        {{- $instance := reReplaceAll $odd "" $at.instance }}
+        {{- $in := print "--namespace " (reReplaceAll $odd "" $at.namespace) }}
+        {{- $isSidecar := and $at.pod (or (eq $at.job "trtexporter-sidecar") (eq $at.pod $at.instance)) }}
+        {{- $scraped := query (printf `up{job=~".*trtexporter.*", instance=%q, pod!=""}` $at.instance) }}
+        {{- $isPushed := query (printf `push_time_seconds{job=%q, instance=%q}` $at.job $at.instance) }}
+        {{- $pod := "" }}
+        {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
+        {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
+          {{- $filter = $at.host }}
+        {{- else if $scraped }}
+          {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
+        {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
+          {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
+            " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
+            (reReplaceAll $odd "" (or $at.node $instance))
+            " --output jsonpath='--namespace {.items[0].metadata.namespace} {.items[0].metadata.name}')" }}
+          {{- $filter = $at.pod }}
+        {{- end -}}
+        Try: The exporter's log has the cause, after `the settings were not reloaded`. Mend the file or roll it back, and try it with `trtexporter check`. It is then read by itself.
+        Where: {{ if $isPushed }}a run on {{ $at.instance }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
+        {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
+          {{- with $at.node }} on node {{ . }}{{ end }}
+        {{- else if $at.node }}node {{ $at.node }}
+        {{- else }}{{ or $at.instance $at.where }}
+        {{- end }}
+        {{- $port := or (reReplaceAll `^.*:(\d+)$|^.*$` "$1" $instance) "10480" }}
+        {{- $host := reReplaceAll `:\d+$` "" (or $instance "HOST") }}
+        {{- $path := "/" }}{{ with $filter }}{{ $path = print "/?q=" (urlquery .) }}{{ end }}
+        {{ if $isPushed -}}
+          Log: it pushed to a Pushgateway, and may have ended. Its own output has a line for each failure.
+        {{- else if $pod -}}
+          Status page: run `kubectl port-forward {{ $pod }} 10480`, then open http://localhost:10480{{ $path }}
+          {{- if $isSidecar }}
+        Log, also after the pod has ended: `kubectl logs {{ $pod }} --container trtexporter`
+          {{- end }}
+        {{- else if match `^(localhost|127\.0\.0\.1|\[::1\]):` $at.instance -}}
+          Status page: on Prometheus's machine, open http://localhost:{{ $port }}{{ $path }}
+        {{- else -}}
+          Status page: run `ssh -N -L 10480:localhost:{{ $port }} {{ $host }}`, then open http://localhost:10480
+          {{- $path }}
+        {{- end }}
+      runbook: docs/runbook.md#tensorrtexporterconfigrefused
+    dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
+      end }}
   - alert: TensorRTExporterPushFailing
     expr: increase(trtexporter_pushes_total{outcome="failed"}[10m]) > 0 unless ignoring (outcome) increase(trtexporter_pushes_total{outcome="succeeded"}[10m])
       > 0
@@ -2002,10 +2238,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -2015,7 +2256,7 @@ groups:
         {{- end -}}
         Try: The exporter's log names the cause. Check the receiver, its address and its credentials.
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -2060,6 +2301,7 @@ groups:
         {{- if eq $at.reason "syslog_malformed" }}{{ $advice = "A connection ended in the middle of a message. Check the sender's framing." }}{{ end }}
         {{- if eq $at.reason "syslog_too_long" }}{{ $advice = "A message was past the size limit. Lower the sender's maximum message size." }}{{ end }}
         {{- if eq $at.reason "sender_limit" }}{{ $advice = "Too many syslog senders at once. Spread them over several exporters." }}{{ end }}
+        {{- if eq $at.reason "host_limit" }}{{ $advice = "There was no room to note a new host's last message. Raise `--max-series`, or stop the sender that makes up host names." }}{{ end }}
         {{- if eq $at.reason "connection_limit" }}{{ $advice = "Too many syslog connections at once. Relay them through rsyslog." }}{{ end }}
         {{- if eq $at.reason "tls_handshake" }}{{ $advice = "A syslog sender's TLS handshake failed. Check its CA and its client certificate." }}{{ end }}
         {{- if eq $at.reason "udp_kernel" }}{{ $advice = "The kernel's receive buffer overflowed. Raise `net.core.rmem_max`, or send over TCP." }}{{ end }}
@@ -2077,10 +2319,15 @@ groups:
         {{- $pod := "" }}
         {{- $filter := reReplaceAll `^(unknown|other)$` "" $at.model }}
         {{- if $isSidecar }}{{ $pod = print $in " " (reReplaceAll $odd "" $at.pod) }}
-        {{- else if eq $at.job "trtexporter-gateway" }}{{ $pod = print $in " deployment/" $instance }}
+        {{- else if eq $at.job "trtexporter-gateway" }}
+          {{- range query (printf `up{job=%q, instance=%q}` $at.job $at.instance) }}
+            {{- $in = print "--namespace " .Labels.namespace }}
+          {{- end }}
+          {{- $pod = print $in " deployment/" $instance }}
           {{- $filter = $at.host }}
         {{- else if $scraped }}
           {{- $pod = printf "--namespace %s %s" (first $scraped).Labels.namespace (first $scraped).Labels.pod }}
+          {{- if $at.program }}{{ $filter = $at.host }}{{ end }}
         {{- else if or (eq $at.job "trtexporter-node") (and $at.pod (or $at.node (not (match ":" $instance)))) }}
           {{- $pod = print "$(kubectl get pod --all-namespaces --selector"
             " app.kubernetes.io/name=trtexporter,app.kubernetes.io/component=node --field-selector spec.nodeName="
@@ -2090,7 +2337,7 @@ groups:
         {{- end -}}
         Try: {{ $advice }}
         Where: {{ if $isPushed }}a run on {{ $at.instance }}
-        {{- else if $at.host }}host {{ $at.host }}
+        {{- else if $at.host }}{{ with $at.program }}{{ . }} on {{ end }}host {{ $at.host }}
         {{- else if $at.pod }}pod {{ with $at.namespace }}{{ . }}/{{ end }}{{ $at.pod }}
           {{- with $at.node }} on node {{ . }}{{ end }}
         {{- else if $at.node }}node {{ $at.node }}
@@ -2115,3 +2362,44 @@ groups:
       runbook: docs/runbook.md#tensorrtexporterdropping
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
       end }}
+- name: trtexporter.devices
+  interval: 2m
+  rules:
+  - alert: TensorRTDeviceSilent
+    expr: (max without (instance, namespace, pod, node, input) ((max by (job, instance, input) (last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m]))
+      - on (job, instance, input) group_right () last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m])
+      > @seconds=1800@) or ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds unless on (job, instance) up{job=~".*trtexporter.*"})
+      and on (job) trtexporter_host_last_message_timestamp_seconds{input="journal"})) >= bool 0) * on (host) group_left
+      () (time() - (max by (host) (max_over_time(trtexporter_host_last_message_timestamp_seconds[2d])) >= min by
+      (host) (min_over_time(trtexporter_host_last_message_timestamp_seconds[2d])) + @heard_for=3600@) > @seconds=1800@)
+    for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: '{{ $labels.host }} has sent nothing for {{ $value | humanizeDuration }}'
+      description: |-
+        Try: Check its power and its network, then `systemctl status rsyslog trtexporter` on it. If it is well and only has nothing to say, add `module(load="immark" interval="600")` to its rsyslog for a heartbeat.
+        Where: host {{ $labels.host }}
+      runbook: docs/runbook.md#tensorrtdevicesilent
+    dashboard: /d/trtexporter-devices?from=now-6h&to=now{{ with $labels.host }}&var-host={{ urlquery . }}{{ end
+      }}
+  - alert: TensorRTAllDevicesSilent
+    expr: count by (job, input) (max by (job, input, host) ((last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m])
+      unless on (job, instance, input) (time() - last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m])
+      <= @seconds=1800@)) or ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds unless on (job, instance) up{job=~".*trtexporter.*"})
+      unless on (job) trtexporter_host_last_message_timestamp_seconds{input="journal"})) and on (host) (time() -
+      (max by (host) (max_over_time(trtexporter_host_last_message_timestamp_seconds[2d])) >= min by (host) (min_over_time(trtexporter_host_last_message_timestamp_seconds[2d]))
+      + @heard_for=3600@) > @seconds=1800@))
+    for: 30m
+    labels:
+      severity: warning
+    annotations:
+      summary: 'No device is heard through {{ $labels.input }}: {{ $value }} fell silent'
+      description: |-
+        Try: Check what they share: the gateway's Service and certificate, the collector, and the network. A sender's own log says why rsyslog cannot forward.
+        Where: input {{ $labels.input }} of job {{ $labels.job }}
+      runbook: docs/runbook.md#tensorrtalldevicessilent
+    dashboard: /d/trtexporter-devices?from=now-6h&to=now{{ with $labels.host }}&var-host={{ urlquery . }}{{ end
+      }}

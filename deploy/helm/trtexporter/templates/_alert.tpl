@@ -15,6 +15,9 @@
   {{- if and (hasSuffix "Stuck" $rule.alert) (ge (float64 $value) 86400.0) }}
     {{- fail (printf "prometheusRule.alerts.%s: it ends after a day, so seconds must be under 86400" $rule.alert) }}
   {{- end }}
+  {{- if and (hasSuffix "Silent" $rule.alert) (gt (float64 $value) 86400.0) }}
+    {{- fail (printf "prometheusRule.alerts.%s: it looks back two days, so %s must be at most 86400" $rule.alert $name) }}
+  {{- end }}
   {{- $expr = regexReplaceAll (printf "@%s=[0-9.]+@" $name) $expr (toString $value) }}
 {{- end }}
 {{- $_ := set $rule "expr" (regexReplaceAll $marked $expr "${2}") }}

@@ -11,7 +11,7 @@
       {{- $kept = append $kept (include "trtexporter.alert" (dict "root" $ "rule" $rule) | fromJson) }}
     {{- end }}
   {{- end }}
-  {{- if $kept }}
+  {{- if and $kept (or $values.silentDevices (ne $group.name "trtexporter.devices")) }}
     {{- $groups = append $groups (set $group "rules" $kept) }}
   {{- end }}
 {{- end }}
