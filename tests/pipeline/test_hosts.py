@@ -1,5 +1,7 @@
 """When each host was last heard, and which TensorRT it runs."""
 
+import json
+
 import pytest
 
 from tests.support import logs
@@ -7,7 +9,7 @@ from tests.support.reading import START, Reading, read
 from trtexporter.inputs.origins import origins
 from trtexporter.inputs.syslog.senders import sender_origin
 from trtexporter.records.settings import InputSettings, Settings
-from trtexporter.records.sources import JOURNAL, Origin, Sender
+from trtexporter.records.sources import Origin, Sender
 from trtexporter.state import snapshot
 
 HOUR, DAY = 3600, 86_400
@@ -58,14 +60,16 @@ def test_a_users_own_host_label_gives_one_series_with_the_latest_time():
     assert heard(reading) == {"rack": 8}
 
 
-def test_the_journals_host_is_heard_but_not_one_that_a_message_or_a_file_quotes():
-    entries = (
-        '{"_HOSTNAME":"localhost","MESSAGE":"a"}\n{"_HOSTNAME":"orin","MESSAGE":"\\"_HOSTNAME\\":\\"x\\""}\n'
+def test_the_journal_has_one_host_which_no_message_or_saved_file_can_name():
+    def entry(host):
+        return json.dumps({"_HOSTNAME": host, "MESSAGE": '"_HOSTNAME":"quoted"'}) + "\n"
+
+    reading = Reading().feed(entry("ubuntu"), Origin("journal:a.service"))
+    reading.feed(entry("localhost") + entry("orin"), Origin("journal:")).feed(
+        entry("old"), Origin("saved.json")
     )
-    reading = (
-        Reading().feed(entries, Origin(JOURNAL)).feed(entries.replace("orin", "old"), Origin("saved.json"))
-    )
-    assert heard(reading.restart()) == {"orin": 0}
+    (sample,) = restarted(reading, label={"site": "dock"}).scrape.select(LAST_MESSAGE)
+    assert sample.labels == {"host": "orin", "input": "journal", "site": "dock"}
 
 
 def test_a_flood_of_names_is_bounded_and_pushes_out_no_device():

@@ -119,3 +119,17 @@ def test_a_metric_that_gains_or_reorders_labels_keeps_its_series():
         3,
         {"tool": "unknown", "model": "bert", "precision": "unknown", "reason": "file_io"},
     )
+
+
+@pytest.mark.parametrize(
+    ("writer", "program"),
+    [("orin/detector[7]", "detector"), ("orin/detector", "detector"), ("orin/python3/7", None)],
+)
+def test_a_writer_that_a_prefix_named_gains_its_program(writer, program):
+    """The journal's JSON has a better name, its unit, which format 1 did not keep."""
+    state = msgspec.json.decode(BUSY)["state"]
+    (source,) = (each for each in state["pipeline"]["sources"] if each["origin"]["key"] == "compose.log")
+    source["streams"] = {writer: source["streams"]["builder-1"] | {"labels": [["host", "orin"]]}}
+    sources = snapshot.decode(snapshot.seal(msgspec.json.encode(state), 1)).pipeline.sources
+    (stream,) = (each.streams[writer] for each in sources if writer in each.streams)
+    assert stream.labels.get("program") == program

@@ -142,6 +142,7 @@ class Pipeline:
         for source in self._sources.values():
             if (origin := origin_of(source.origin)) != source.origin:
                 self._relabel(source, origin)
+        self._hosts.relabel(origin_of)
         self._move_readiness()
 
     def rewind(self, key: str, now: float) -> None:

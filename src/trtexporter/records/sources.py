@@ -9,7 +9,8 @@ Labels = tuple[tuple[str, str], ...]
 """Label pairs, sorted by name."""
 
 JOURNAL = "journal"
-"""The key of the source that `--journal` reads."""
+"""The name of the input that `--journal` reads."""
+JOURNAL_KEY_PREFIX = f"{JOURNAL}:"
 
 
 def as_labels(labels: Mapping[str, str]) -> Labels:

@@ -114,7 +114,8 @@ def _stream(old: Json, writer: str, origin: Json) -> Json:
     errors = [(tool, _logged(model, origin), reason) for tool, model, reason in held["errors"]]
     program = re.search(r"([^/ \[]+)(?:\[(\d+)\]|/(\d+))$", writer or origin["key"])
     labels = {name: value for name, value in old["labels"] if name not in from_settings}
-    if writer and program and program[2] and (name := program_of(program[1])):
+    in_a_prefix = re.search(r"/(?!\d+$)([^/\[]+)(?:\[\d+\])?$", writer) if "host" in labels else None
+    if in_a_prefix and (name := program_of(in_a_prefix[1])):
         # The writer's next process will have this label, and must take over its series of readiness.
         labels["program"] = name
     return {

@@ -13,10 +13,10 @@ from trtexporter.inputs.input import Sink, top_level_origin
 from trtexporter.inputs.journal.journalctl import Entry
 from trtexporter.inputs.syslog.senders import Senders
 from trtexporter.records.settings import Settings
-from trtexporter.records.sources import Block
+from trtexporter.records.sources import JOURNAL_KEY_PREFIX, Block
 from trtexporter.state.positions import ServiceRun
 
-KEY_PREFIX = "journal:"
+KEY_PREFIX = JOURNAL_KEY_PREFIX
 _LONGEST_NAME = 255
 _PROCESSES_REMEMBERED = 1024
 
