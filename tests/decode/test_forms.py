@@ -137,7 +137,7 @@ def test_chunking_and_restarts_change_nothing(form, sizes, restarts):
             {"workload": "api-0", "pod": "api-0-5d9c7b6f44-x7k2p", "container": "trt"},
         ),
         ("api-{}  | ", {"container": "api-0"}),
-        ("Mar 14 09:00:00 orin trtexec[10{}]: ", {"host": "orin"}),
+        ("Mar 14 09:00:00 orin trtexec[10{}]: ", {"host": "orin", "program": "trtexec"}),
         ("[detector-{}] ", {}),
     ],
 )

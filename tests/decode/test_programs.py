@@ -103,14 +103,14 @@ def test_a_users_own_label_wins():
         assert Reading().feed(log, origin).end().build.labels == {"host": "orin"} | mine
 
 
-def test_a_restarted_service_takes_over_its_own_readiness_and_not_that_of_another():
+def test_a_container_that_is_made_again_takes_over_its_readiness():
     ready = 'I0314 09:00:01.000000 1 http_server.cc:4713] "Started HTTPService at 0.0.0.0:8000"\n'
-    reading = Reading()
+    reading, origin = Reading(), Origin("journal:camera")
 
-    def run(unit, pid, text):
-        reading.feed(as_journal(text, pid, **PYTHON, _SYSTEMD_UNIT=f"{unit}.service")).wait(120)
-        return {s.labels["program"]: s.value for s in reading.scrape.select("trt_server_ready")}
+    def run(container_id, text):
+        reading.feed(as_journal(text, **DOCKER, SYSLOG_IDENTIFIER=container_id), origin).wait(120)
+        return [(s.labels["program"], s.value) for s in reading.scrape.select("trt_server_ready")]
 
-    run("search", 1, STARTS + ready)
-    assert run("chat", 2, STARTS + ready + "Signal (11) received.") == {"search": 1, "chat": 0}
-    assert run("chat", 3, STARTS + ready) == {"search": 1, "chat": 1}
+    assert run(ID, STARTS + ready + "Signal (11) received.") == [("camera", 0)]
+    reading.pipeline.close(origin.key, reading.now)
+    assert run(ID[::-1], STARTS + ready) == [("camera", 1)]

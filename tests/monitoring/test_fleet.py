@@ -2,24 +2,22 @@
 
 import signal
 import subprocess
-import sys
 import time
 from contextlib import ExitStack
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import journal_device, logs
+from tests.support import logs
 from tests.support.browser import chromium, opened
-from tests.support.components import missing, require
+from tests.support.components import require
 from tests.support.dashboards import DEVICE_RULES, RULES, Viewer, all_panels
+from tests.support.journal import RUNNING_BOOT, Journal
 from tests.support.processes import eventually, free_port, running
 from tests.support.prometheus import prometheus
 from tests.support.serving import serving
 
-JOURNAL_WRITER = Path("/lib/systemd/systemd-journal-remote")
 LAST_MESSAGE = "trtexporter_host_last_message_timestamp_seconds"
 LOADS = "TensorRT version: 8.6.2.3\n[TRT] [I] Loaded engine size: 44 MiB\n"
 DOES_NOT_LOAD = (
@@ -50,28 +48,19 @@ def log(inlet, text):
     subprocess.run(command, input=text, text=True, check=True)
 
 
-def journal_of(folder, host, text):
-    if not JOURNAL_WRITER.exists():
-        missing(JOURNAL_WRITER.name)
-    fields = f"__REALTIME_TIMESTAMP={int(time.time() * 1e6)}\n__MONOTONIC_TIMESTAMP=1\n_BOOT_ID={'a' * 32}\n"
-    fields += f"_HOSTNAME={host}\nSYSLOG_IDENTIFIER=python3\n_PID=7\n_SYSTEMD_UNIT=tracker.service\n"
-    (folder / "export").write_text("".join(f"{fields}MESSAGE={line}\n\n" for line in text.splitlines()))
-    subprocess.run(
-        [JOURNAL_WRITER, "-o", folder / "a.journal", folder / "export"], check=True, capture_output=True
-    )
-    return subprocess.check_output([require("journalctl"), "--file", folder / "a.journal", "-o", "json"])
-
-
 @pytest.fixture(scope="module")
 def fleet(tmp_path_factory):
     """The gateway is scraped as by annotation, so its series get its namespace, pod and node."""
-    folder, syslog, own = tmp_path_factory.mktemp("f"), free_port(), free_port()
+    folder, syslog = tmp_path_factory.mktemp("f"), free_port()
     (folder / "build.log").write_text(logs.failed("bert"))
-    (folder / "journal").write_bytes(journal_of(folder, "jetson-04", DOES_NOT_LOAD))
+    journal = Journal(folder)
+    journal.boot(RUNNING_BOOT, int(time.time()) - 10)
+    journal.log(DOES_NOT_LOAD, "python3", 7, "tracker.service", _HOSTNAME="jetson-04").write()
     with ExitStack() as stack:
         gateway = stack.enter_context(serving(folder, f"--syslog=tcp://127.0.0.1:{syslog}"))
-        command = sys.executable, journal_device.__file__, f"127.0.0.1:{own}", folder / "build.log"
-        stack.enter_context(running(*command, stdin=stack.enter_context((folder / "journal").open())))
+        device = stack.enter_context(
+            serving(folder, "--journal", "--file", folder / "build.log", env=journal.on_path())
+        )
         inlets = [forwarder(stack, folder, f"jetson-0{number}", syslog) for number in (1, 2, 3)]
         log(inlets[0], LOADS)
         log(inlets[1], LOADS + DOES_NOT_LOAD)
@@ -80,7 +69,7 @@ def fleet(tmp_path_factory):
                 "targets": [f"127.0.0.1:{gateway.port}"],
                 "labels": {"namespace": "monitoring", "pod": "gateway-0", "node": "cpu-1"},
             },
-            {"targets": [f"127.0.0.1:{own}"]},
+            {"targets": [f"127.0.0.1:{device.port}"]},
         ]
         job = {"job_name": "trtexporter", "honor_labels": True, "static_configs": targets}
         rules = [str(RULES), str(DEVICE_RULES)]
@@ -109,7 +98,8 @@ def test_each_device_has_one_row(fleet):
         "jetson-01": ("8.6.2", 0),
         "jetson-02": ("10.4.0", 1),
         "jetson-03": (None, 0),
-        "jetson-04": ("10.4.0", 2),
+        # The log of its build is newer than its journal.
+        "jetson-04": ("10.3.0", 2),
     }
     assert (rows["jetson-02"]["Program"], rows["jetson-02"]["Reason"]) == ("detector", "version_mismatch")
     assert all(0 <= row["Last message"] < 600 for row in rows.values())
@@ -165,16 +155,20 @@ def test_the_status_page_and_the_log_name_them_too(fleet):
         expect(page.locator("#failures .where")).to_contain_text("detector on jetson-02")
 
 
-def test_the_last_message_survives_a_kill_and_follows_new_labels(tmp_path):
-    port = free_port()
-    flags = f"--syslog=tcp://127.0.0.1:{port}", f"--state-dir={tmp_path}/state"
-    with serving(tmp_path, *flags, "--label=site=old") as gateway:
+def test_a_silent_hosts_last_message_survives_a_kill_and_follows_a_reload(tmp_path):
+    port, config = free_port(), tmp_path / "config.yaml"
+    config.write_text("label: {site: old}")
+    flags = f"--syslog=tcp://127.0.0.1:{port}", f"--state-dir={tmp_path}/state", f"--config={config}"
+    with serving(tmp_path, *flags) as gateway:
         subprocess.run(
             [require("logger"), "--server=127.0.0.1", f"--port={port}", "--tcp", "hello"], check=True
         )
         (before,) = eventually(lambda: gateway.scrape().select(LAST_MESSAGE))
-        eventually(lambda: gateway.total("trtexporter_snapshot_last_save_timestamp_seconds") > before.value)
+        eventually(lambda: b'"hosts":[[' in (tmp_path / "state/snapshot.json").read_bytes())
         gateway.stop(signal.SIGKILL)
-    with serving(tmp_path, *flags, "--label=site=new") as gateway:
-        (after,) = gateway.scrape().select(LAST_MESSAGE)
-    assert (after.labels, after.value) == (before.labels | {"site": "new"}, before.value)
+    with serving(tmp_path, *flags) as gateway:
+        assert gateway.scrape().select(LAST_MESSAGE) == [before]
+        config.write_text("label: {site: new}")
+        gateway.process.send_signal(signal.SIGHUP)
+        (after,) = gateway.wait_for(LAST_MESSAGE, before.value, site="new").select(LAST_MESSAGE)
+    assert after.labels == before.labels | {"site": "new"}

@@ -49,7 +49,7 @@ def _table(
             tables.model_column(board.BUILDS if kinds.BUILD in shown else board.SERVING, width=180),
             label("reason", width=165),
             label("namespace", width=100),
-            label("writer", "Pod or host", width=225),
+            label("writer", "Pod or host", width=215),
             tables.PROGRAM,
             label("node", width=95),
             Column("Evidence", label="evidence", min_width=500),
@@ -101,4 +101,4 @@ def _advice() -> Column:
         for setting in get_args(Setting)
         for reason in REASONS
     }
-    return Column("What to try", label="advice", words=words, min_width=460, wrap=True)
+    return Column("What to try", label="advice", words=words, min_width=440, wrap=True)

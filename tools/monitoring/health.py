@@ -128,7 +128,7 @@ def _settings() -> table_builder.Panel:
         ],
         sort_by="Config file",
         descending=False,
-        empty="No exporter has a config file",
+        empty="No exporter reloads its settings",
         height=5,
     )
 

@@ -53,7 +53,7 @@ def word(text: str | None = None, color: str | None = None) -> model.ValueMappin
     return model.ValueMappingResult(text=text, color=color)
 
 
-PROGRAM = label("program", width=130)
+PROGRAM = label("program", width=120)
 PLACE_COLUMNS = (label("namespace", width=110), label("where"), PROGRAM)
 OUTCOME = Column(
     "Outcome",

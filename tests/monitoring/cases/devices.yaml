@@ -80,11 +80,15 @@ tests:
       - {alertname: TensorRTDeviceSilent, eval_time: 230m, exp_alerts: []}
       - {alertname: TensorRTAllDevicesSilent, eval_time: 230m, exp_alerts: []}
 
-  - name: a device stops pushing; a quiet journal, and a scraped device that is down, do not fire this
+  - name: a device stops pushing; a quiet journal, a new name and a scraped device that is down do not fire this
     interval: 2m
     input_series:
       - series: trtexporter_host_last_message_timestamp_seconds{job="trtexporter", instance="orin-1", input="journal", host="orin-1"}
         values: 0+120x40 4800+0x80
+      - series: trtexporter_host_last_message_timestamp_seconds{job="trtexporter", instance="10.0.0.4:10480", input="journal", host="ubuntu"}
+        values: 0+120x60
+      - series: trtexporter_host_last_message_timestamp_seconds{job="trtexporter", instance="10.0.0.4:10480", input="journal", host="orin-4"}
+        values: _x60 7200+120x60
       - series: trtexporter_host_last_message_timestamp_seconds{job="trtexporter", instance="orin-2", input="journal", host="orin-2"}
         values: 0+120x60
       - series: trtexporter_host_last_message_timestamp_seconds{job="trtexporter", instance="10.0.0.3:10480", input="journal", host="orin-3"}

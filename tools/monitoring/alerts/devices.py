@@ -26,6 +26,8 @@ _LISTENER = "job, instance, input"
 _JOURNALS = select(catalogue.HOST_LAST_MESSAGE, JOURNAL)
 _GONE = (
     f"(max_over_time({_JOURNALS}[{_REMEMBERED}]) unless on (host) {_ANY} "
+    # It may only have a new name.
+    f"unless on (job, instance) {_JOURNALS} "
     # That is TensorRTExporterDown.
     f"unless on (job, instance) {select('up', promql.OUR_JOB)})"
 )

@@ -86,12 +86,13 @@ def take_logged(record: Record, envelope: Envelope) -> bytes | None:
 
 
 def _name_journals_writer(record: Record, envelope: Envelope) -> None:
-    """As in the text forms, the name ends in `[PID]`, and the rest of it is the same after a restart."""
-    host, container, pid = (_first(record, key) for key in ("_HOSTNAME", "CONTAINER_NAME", "_PID"))
+    """Apart from the PID, the name is the same after a restart: a container's ID is no part of it."""
+    host, container = _first(record, "_HOSTNAME"), _first(record, "CONTAINER_NAME")
     # A container's lines have the unit and the command of its runtime.
     program = program_of(*_strings(record, *(_OF_A_CONTAINER if container else _OF_A_PROCESS)))
-    name = "/".join(dict.fromkeys(filter(None, (host, container, program))))
-    envelope.name_writer(f"{name}[{pid}]" if pid else name, host=host, container=container, program=program)
+    tag = program if container else _first(record, "SYSLOG_IDENTIFIER")
+    name = "/".join(filter(None, (host, container, tag, _first(record, "_PID"))))
+    envelope.name_writer(name, host=host, container=container, program=program)
     names = _strings(record, "_PID", "SYSLOG_IDENTIFIER", "_SYSTEMD_UNIT", "_SYSTEMD_USER_UNIT")
     envelope.aliases = tuple(name[:255].removesuffix(".service") for name in names)
 

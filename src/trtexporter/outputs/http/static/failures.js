@@ -44,7 +44,7 @@ export function failuresOf(status) {
   for (const failure of failures) {
     // A Triton's start fails for the line of one of its models.
     const model = failure.model || (modelsByLine.get(lineOf(failure)) ?? "");
-    const program = failure.source.replace(/\/\d+\.log$|\[\d+\]\)?$/, "");
+    const program = failure.source.replace(/\/\d+\.log$|\[\d+\]\)?$|\/\d+\)$/, "");
     const key = JSON.stringify([program, model, failure.reason, failure.evidence?.replace(/0x[\da-f]+|\d+/g, "")]);
     const group = groups.get(key) ?? { ...failure, model, counts: {} };
     group.counts[NOUNS[failure.kind]] = (group.counts[NOUNS[failure.kind]] ?? 0) + (failure.count ?? 1);
