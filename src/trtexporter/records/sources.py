@@ -8,6 +8,10 @@ from msgspec import Struct
 Labels = tuple[tuple[str, str], ...]
 """Label pairs, sorted by name."""
 
+JOURNAL = "journal"
+"""The name of the input that `--journal` reads."""
+JOURNAL_KEY_PREFIX = f"{JOURNAL}:"
+
 
 def as_labels(labels: Mapping[str, str]) -> Labels:
     return tuple(sorted((name, printable(value)) for name, value in labels.items()))
