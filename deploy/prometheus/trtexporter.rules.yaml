@@ -1483,15 +1483,15 @@ groups:
       model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host"), "namespace", "",
       "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
       and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
-      > time() - 3600))) > 60) / ignoring (node, where, workload, container, job) group_left () (max without (build_id,
-      node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      > time() - 3600))) > 60) / ignoring (node, where, workload, container, job, textfile) group_left () (max without
+      (build_id, node, where, workload, container, job, textfile) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
       > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) and count without (build_id, node, where, workload, container, job) ((max without (instance,
-      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      > time() - 3600))) and count without (build_id, node, where, workload, container, job, textfile) ((max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
       > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
@@ -1502,20 +1502,20 @@ groups:
       "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where",
       "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
       model!~"|unknown|model|engine|network|rank[0-9]+", precision="strongly_typed"}[1h]) > time() - 3600))) > 60)
-      / ignoring (node, where, workload, container, job, precision) group_left () (max without (build_id, node,
-      where, workload, container, job, precision) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      / ignoring (node, where, workload, container, job, textfile, precision) group_left () (max without (build_id,
+      node, where, workload, container, job, textfile, precision) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (instance,
-      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job, textfile) (max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) and count without (build_id, node, where, workload, container, job, precision) ((max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      > time() - 3600))) and count without (build_id, node, where, workload, container, job, textfile, precision)
+      ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (instance,
-      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job, textfile) (max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
       > time() - 3600))) >= 3)) > 1.5
@@ -1597,15 +1597,15 @@ groups:
       > time() - 3600))) >= 3) or (min without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
-      > time() - 3600)))) / ignoring (node, where, workload, container, job) group_left () (quantile without (build_id,
-      node, where, workload, container, job) (0.5, (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      > time() - 3600)))) / ignoring (node, where, workload, container, job, textfile) group_left () (quantile without
+      (build_id, node, where, workload, container, job, textfile) (0.5, (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
       > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600))) and count without (build_id, node, where, workload, container, job) ((max without (instance,
-      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      > time() - 3600))) and count without (build_id, node, where, workload, container, job, textfile) ((max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
       > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
@@ -1614,21 +1614,21 @@ groups:
       > time() - 3600))) >= 3) or (min without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+",
       precision="strongly_typed"}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where",
       ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+",
-      precision="strongly_typed"}[1h]) > time() - 3600)))) / ignoring (node, where, workload, container, job, precision)
-      group_left () (quantile without (build_id, node, where, workload, container, job, precision) (0.5, (max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      precision="strongly_typed"}[1h]) > time() - 3600)))) / ignoring (node, where, workload, container, job, textfile,
+      precision) group_left () (quantile without (build_id, node, where, workload, container, job, textfile, precision)
+      (0.5, (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (instance,
-      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job, textfile) (max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600))) and count without (build_id, node, where, workload, container, job, precision) ((max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      > time() - 3600))) and count without (build_id, node, where, workload, container, job, textfile, precision)
+      ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job) (max without (instance,
-      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job, textfile) (max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
       > time() - 3600))) >= 3)) < 0.8
@@ -1711,15 +1711,15 @@ groups:
       model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host"), "namespace", "",
       "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
       and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded", model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
-      > time() - 3600))) > 60) / ignoring (node, where, workload, container, job) group_left () (max without (start_id,
-      node, where, workload, container, job) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      > time() - 3600))) > 60) / ignoring (node, where, workload, container, job, textfile) group_left () (max without
+      (start_id, node, where, workload, container, job, textfile) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
       > time() - 3600)) unless ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) and count without (start_id, node, where, workload, container, job) ((max without (instance,
-      pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      > time() - 3600))) and count without (start_id, node, where, workload, container, job, textfile) ((max without
+      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
       "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
       "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
       > time() - 3600)) unless ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),

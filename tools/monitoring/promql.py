@@ -139,8 +139,8 @@ class _Likeness(NamedTuple):
 
 # Without a telling name, only the workload tells one model from another.
 _NAMED = 'model!~"|unknown|model|engine|network|rank[0-9]+"'
-# A per-commit Job, Argo, Tekton or GitLab gives each run a new workload.
-_ANY_RUN = _Likeness("node, where, workload, container, job", (_NAMED,))
+# A per-commit Job, Argo, Tekton or GitLab gives each run a new workload, and a script a new textfile.
+_ANY_RUN = _Likeness("node, where, workload, container, job, textfile", (_NAMED,))
 # TensorRT 11 builds only strongly typed networks, so an upgrade changes the label.
 _ANY_PRECISION = _Likeness(f"{_ANY_RUN.ignored}, precision", (_NAMED, 'precision="strongly_typed"'))
 _CLOSEST_FIRST = {

@@ -27,6 +27,33 @@ tests:
             exp_annotations:
               summary: Building bert in ci-3 took 2.0 times as long as it used to
 
+  - name: runs that each write a textfile of their own are compared by model
+    interval: 10m
+    input_series:
+      - series: trt_recent_build_seconds{instance="builder", textfile="ci-0.prom", model="bert", precision="fp16", outcome="succeeded", build_id="b0"}
+        values: 100
+      - series: trt_recent_build_end_timestamp_seconds{instance="builder", textfile="ci-0.prom", model="bert", precision="fp16", outcome="succeeded", build_id="b0"}
+        values: 0
+      - series: trt_recent_build_seconds{instance="builder", textfile="ci-1.prom", model="bert", precision="fp16", outcome="succeeded", build_id="b1"}
+        values: 100
+      - series: trt_recent_build_end_timestamp_seconds{instance="builder", textfile="ci-1.prom", model="bert", precision="fp16", outcome="succeeded", build_id="b1"}
+        values: -3600
+      - series: trt_recent_build_seconds{instance="builder", textfile="ci-2.prom", model="bert", precision="fp16", outcome="succeeded", build_id="b2"}
+        values: 100
+      - series: trt_recent_build_end_timestamp_seconds{instance="builder", textfile="ci-2.prom", model="bert", precision="fp16", outcome="succeeded", build_id="b2"}
+        values: -7200
+      - series: trt_recent_build_seconds{instance="builder", textfile="ci-3.prom", model="bert", precision="fp16", outcome="succeeded", build_id="b3"}
+        values: _x12 200
+      - series: trt_recent_build_end_timestamp_seconds{instance="builder", textfile="ci-3.prom", model="bert", precision="fp16", outcome="succeeded", build_id="b3"}
+        values: _x12 7190
+    alert_rule_test:
+      - alertname: TensorRTBuildSlower
+        eval_time: 2h10m
+        exp_alerts:
+          - exp_labels: {severity: warning, textfile: ci-3.prom, where: builder, model: bert, precision: fp16, outcome: succeeded}
+            exp_annotations:
+              summary: Building bert in builder took 2.0 times as long as it used to
+
   - name: unnamed models of different workloads are not compared
     interval: 10m
     input_series:
