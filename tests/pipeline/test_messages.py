@@ -26,6 +26,12 @@ def test_lines_are_counted_once_each_inside_any_envelope():
     assert reading.total("trt_messages_total", message="warmup") == 2
 
 
+@pytest.mark.parametrize("typed", ["expir\xe9e", "expire\u0301e"])
+def test_plain_text_matches_however_its_accents_are_encoded(typed):
+    reading = read("expir\xe9e\nexpire\u0301e\nexpiree\n", messages=[Message("licence", contains=typed)])
+    assert reading.total("trt_messages_total", message="licence") == 2
+
+
 @pytest.mark.parametrize(
     "message",
     [

@@ -95,6 +95,13 @@ def test_no_break_spaces_from_a_web_page_count_as_spaces_but_in_a_value(load):
     assert load(config=config).inputs == (InputSettings("/a/*.log", model="a\xa0b"),)
 
 
+def test_an_accent_gives_one_label_however_it_is_encoded_and_a_path_stays_as_it_is(load):
+    config = "file: /X\nmodel: X\nlabel: {site: X}\nmessages: {name: X}".replace("X", "e\u0301")
+    assert load(config=config) == Settings(
+        file=("/e\u0301",), model="\xe9", label={"site": "\xe9"}, messages=(Message("\xe9"),)
+    )
+
+
 @pytest.mark.parametrize("config", ["", "# nothing yet\n", "---\n"])
 def test_an_empty_file_sets_nothing(load, config):
     assert load(config=config) == Settings()

@@ -4,6 +4,7 @@ click parses the text, and msgspec holds the result to the limits that `Settings
 """
 
 import difflib
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -52,7 +53,7 @@ def labels(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
         check_label_name(name)
         if name in found:
             raise SetupError(f"label {name!r} is given twice")
-        found[name] = printable(value)
+        found[name] = _label_value(value)
     return found
 
 
@@ -81,4 +82,9 @@ def _string(name: str, text: str) -> str:
         raise SetupError(f"{text!r} holds a NUL")
     if name in ("file", "exclude"):
         PathPattern(text)
-    return printable(text) if name == "model" else text
+    return _label_value(text) if name in ("model", "name") else text
+
+
+def _label_value(text: str) -> str:
+    """An accent has two encodings, and macOS often gives the one that a typed query would not match."""
+    return unicodedata.normalize("NFC", printable(text))

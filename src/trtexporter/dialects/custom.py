@@ -1,6 +1,7 @@
 """The user's own messages, from the config file."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -31,4 +32,8 @@ def _expression(message: Message) -> str:
     text = text.rstrip("\n")
     if "\n" in text or "\0" in text:
         raise SetupError(f"message {message.name!r} must fit on one line")
-    return re.escape(text) if message.contains else text
+    if message.pattern:
+        return text
+    # The log may encode an accent in another way than the config file does.
+    spellings = {text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)}
+    return "|".join(map(re.escape, sorted(spellings)))
