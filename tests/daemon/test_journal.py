@@ -14,6 +14,7 @@ from tests.support.journal import RUNNING_BOOT, START, Journal
 from tests.support.processes import eventually, trtexporter
 from tests.support.saved import in_turns
 from tests.support.serving import serving
+from trtexporter.inputs.journal.journalctl import entry_of
 
 EARLIER_BOOT, EARLIEST_BOOT = "b" * 32, "a" * 32
 
@@ -122,6 +123,71 @@ def test_earlier_boots_are_read_oldest_first_and_leave_no_server_ready(journal, 
         assert not server.scrape().select("trt_server_ready") + server.scrape().select("trt_model_ready")
 
 
+def test_a_file_that_a_power_cut_has_damaged_hides_nothing_new_and_repeats_nothing(journal, serve):
+    journal.boot(EARLIEST_BOOT).log("noise\n" * 60).write("damaged")
+    journal.boot("c" * 32, START + 1000).add("Linux version 5.15").write("damaged")
+    damaged = journal.folder / "damaged.journal"
+    whole = damaged.read_bytes()
+    damaged.write_bytes(whole[: whole.index(b"_BOOT_ID=ccc") // 4096 * 4096].ljust(len(whole), b"\0"))
+    journal.boot(EARLIER_BOOT, START + 2000).add("Linux version 5.15").write("earlier")
+    journal.boot(RUNNING_BOOT, START - 3600).log(logs.passed("before")).write()
+    with serve() as server:
+        server.wait_for_builds(1)
+        journal.log(logs.passed("live"), pid=101).write()
+        server.wait_for_builds(1, model="live")
+    damaged.unlink()
+    journal.log(logs.passed("after"), pid=102).write()
+    with serve() as server:
+        server.wait_for_builds(1, model="after")
+        assert counted(server) == once_each("before", "live", "after")
+
+
+def test_a_boot_that_is_away_for_a_while_goes_on_where_it_was_left(tmp_path, journal, serve):
+    journal.boot(EARLIEST_BOOT).log(logs.passed("first")).write("earliest")
+    with serve() as server:
+        server.wait_for_builds(1)
+    journal.log(logs.passed("unread"), pid=101).write("earliest")
+    (journal.folder / "earliest.journal").rename(tmp_path / "unmounted")
+    journal.boot(EARLIER_BOOT, START + 3600).log(logs.passed("second")).write("earlier")
+    with serve() as server:
+        server.wait_for_builds(2)
+    (tmp_path / "unmounted").rename(journal.folder / "earliest.journal")
+    journal.boot(RUNNING_BOOT, START + 7200).log(logs.passed("third")).write()
+    with serve() as server:
+        server.wait_for_builds(1, model="third")
+        assert counted(server) == once_each("first", "unread", "second", "third")
+
+
+def test_the_running_boot_is_found_when_it_shows_late(journal, serve):
+    journal.boot(EARLIER_BOOT).log(logs.passed("earlier")).write("earlier")
+    with serve() as server:
+        server.wait_for_builds(1)
+        journal.boot(RUNNING_BOOT, START - 3600).log(logs.passed("running")).write()
+        server.wait_for_builds(1, model="running")
+        assert counted(server) == once_each("earlier", "running")
+
+
+def test_an_earlier_boot_that_journalctl_fails_on_holds_up_nothing(journal, serve):
+    journal.on_path(f'case "$*" in *--all*{EARLIER_BOOT}) exit 1; esac')
+    journal.boot(EARLIER_BOOT).log(logs.passed("earlier")).write("earlier")
+    journal.boot(RUNNING_BOOT, START + 3600).log(logs.passed("running")).write()
+    with serve() as server:
+        server.wait_for_builds(1, model="running")
+        eventually(lambda: [line["boot"] for line in server.logged("warning")] == [EARLIER_BOOT])
+
+
+def test_a_burst_that_ends_in_a_long_entry_does_not_stop_the_timers(journal, serve):
+    journal.add("started").write()
+    with serve() as server:
+        eventually(lambda: follower(server))
+        journal.log(logs.passed().rpartition("&&&& PASSED")[0]).add("y" * 100_000, "other", 9).write()
+        server.wait_for_builds(1, outcome="succeeded")
+
+
+def test_bytes_that_are_not_utf8_lose_no_entry():
+    assert entry_of(b'{"__CURSOR":"s=1","MESSAGE":"caf\xe9"}').field("MESSAGE") == "caf\ufffd"
+
+
 def test_the_entry_after_a_deleted_file_is_not_passed_over(journal, serve):
     journal.log(logs.passed("first")).write("archived")
     with serve() as server:
@@ -222,6 +288,15 @@ def test_its_complaint_is_shown_and_holds_up_nothing(tmp_path, journal, serve):
         (tmp_path / "denied").unlink()
         server.wait_for_builds(1)
         eventually(lambda: not server.problems())
+
+
+def test_a_hint_that_only_the_first_journalctl_gives_stays_on_the_page(journal, serve):
+    hint = "Hint: You are currently not seeing messages from other users and the system."
+    journal.on_path(f'case "$*" in --field*) echo {hint} >&2; esac')
+    journal.add("started").write()
+    with serve() as server:
+        eventually(lambda: follower(server))
+        assert server.problems() == [hint]
 
 
 def test_our_own_log_counts_nothing_when_it_is_read_back(journal, serve):

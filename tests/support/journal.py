@@ -28,6 +28,7 @@ class Journal:
 
     def boot(self, boot_id, clock=START):
         self._boot, self._booted_at, self._elapsed = boot_id, clock * 10**6, 0
+        return self
 
     def add(self, message, program="trtexec", pid=100, unit="build.service", **fields):
         fields = {

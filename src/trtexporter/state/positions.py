@@ -82,10 +82,17 @@ class ServiceRun(Struct, frozen=True):
         return bool(self.id and later.id) and later.id != self.id and later.process != self.process
 
 
+class Bookmark(Struct, frozen=True):
+    """The last entry read of a boot."""
+
+    cursor: str
+    microseconds: int
+
+
 class JournalPosition(Struct, frozen=True, omit_defaults=True):
-    cursor: str = ""
-    """Of the last entry read. `boot` and `microseconds` are that entry's too."""
     boot: str = ""
-    microseconds: int = 0
+    """Of the last entry read."""
+    bookmarks: dict[str, Bookmark] = {}
+    """By boot, for those that are not finished. The latest is last."""
     finished_boots: tuple[str, ...] = ()
     runs: dict[str, ServiceRun] = {}

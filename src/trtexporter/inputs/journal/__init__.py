@@ -2,8 +2,8 @@
 
 A *cursor* is journalctl's name for an entry, and the last one fed is saved with the counts. journalctl orders
 the entries of different boots by the wall clock, and a device without a battery starts each boot in the past.
-So a cursor is trusted only within its boot: each earlier boot is read by itself and noted as finished, and
-then the running one is followed.
+So each boot has a cursor of its own: each earlier boot is read by itself and noted as finished, and then the
+running one is followed.
 
     input       which boot to read next, and from where
     journalctl  running it, and hearing its complaints

@@ -43,7 +43,11 @@ class Entry(NamedTuple):
 
 
 def entry_of(line: bytes) -> Entry | None:
-    record = parse(line) if len(line) <= MAX_LINE_BYTES else None
+    if len(line) > MAX_LINE_BYTES:
+        return None
+    # The journalctl of JetPack 4 passes on bytes that are not UTF-8.
+    line = decode_line(line).encode()
+    record = parse(line)
     return Entry(line, record) if record and "__CURSOR" in record else None
 
 
@@ -63,10 +67,11 @@ class Journalctl:
             raise SetupError("--journal needs journalctl, which is not on the PATH")
         self._program = program
         self.complaint: str | None = None
-        """What the latest one has said on stderr, such as that this user lacks permission."""
+        """The last word on stderr since `boots`, which alone tells that this user lacks permission."""
         self._logged: str | None = None
 
     async def boots(self) -> list[str]:
+        self.complaint = None
         async with self._running("--field=_BOOT_ID") as output:
             return decode_line(await output.read()).split()
 
@@ -96,21 +101,22 @@ class Journalctl:
             raise JournalctlError(f"cannot run {self._program}: {error.strerror}") from None
         assert process.stdout
         assert process.stderr
-        self.complaint = None
         listening = asyncio.create_task(self._hear_complaints(process.stderr))
         try:
             yield process.stdout
-            await listening
+            complaint = await listening
             if status := await process.wait():
-                raise JournalctlError(self.complaint or f"journalctl ended with status {status}")
+                raise JournalctlError(complaint or f"journalctl ended with status {status}")
         finally:
             listening.cancel()
             with suppress(ProcessLookupError):
                 process.kill()
 
-    async def _hear_complaints(self, stderr: asyncio.StreamReader) -> None:
+    async def _hear_complaints(self, stderr: asyncio.StreamReader) -> str | None:
+        complaint = None
         while said := await stderr.read(_COMPLAINT_BYTES):
-            self.complaint = " ".join(decode_line(said).split())
+            complaint = self.complaint = " ".join(decode_line(said).split())
             if self.complaint != self._logged:
                 self._logged = self.complaint
                 log.warning("journalctl complains", complaint=self.complaint)
+        return complaint
