@@ -1,10 +1,15 @@
 """`trtexporter check` gives the verdict that `serve` would."""
 
+import os
+import subprocess
+from pathlib import Path
+
 import pytest
 
 from tests.support import logs
 from tests.support.certificates import self_signed
-from tests.support.processes import free_port, trtexporter
+from tests.support.components import require
+from tests.support.processes import TRTEXPORTER, free_port, trtexporter
 from tests.support.serving import serving
 from trtexporter.state import snapshot
 
@@ -25,6 +30,8 @@ from trtexporter.state import snapshot
         ("syslog: tls://127.0.0.1:6514", "needs --syslog-tls-cert"),
         ("syslog: udp://192.0.2.1:5514", "cannot receive syslog"),
         ("syslog: ['tcp://127.0.0.1:5514', 'TCP://127.0.0.1:5514']", "the same address"),
+        ("syslog: ['udp://localhost:PORT', 'udp://127.0.0.1:PORT']", "Address already in use"),
+        ("{listen: ':PORT', syslog: 'tcp://127.0.0.1:PORT'}", "Address already in use"),
         ("syslog: unix:///no/such/folder/socket", "cannot receive syslog"),
         ("syslog: unix:///" + "x" * 200, "107 bytes at most"),
         ("pushgateway: ftp://127.0.0.1", "--pushgateway"),
@@ -35,7 +42,7 @@ from trtexporter.state import snapshot
     ],
 )
 def test_it_refuses_what_serve_refuses(tmp_path, config, cause):
-    (tmp_path / "config.yaml").write_text(config)
+    (tmp_path / "config.yaml").write_text(config.replace(":PORT", f":{free_port()}"))
     (tmp_path / "plain").write_text("text")
     (tmp_path / "newer").mkdir()
     (tmp_path / "newer/snapshot.json").write_bytes(snapshot.seal(b"{}", snapshot.VERSION + 1))
@@ -45,6 +52,18 @@ def test_it_refuses_what_serve_refuses(tmp_path, config, cause):
         assert (refused.returncode, refused.stdout) == (2, "")
         assert cause in refused.stderr
         assert refused.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("flags", [["--syslog", "udp://127.0.0.1:514"], ["--listen", "127.0.0.1:80"]])
+def test_it_refuses_a_port_that_needs_a_privilege(flags):
+    drop_privileges = [require("setpriv"), "--bounding-set=-all", "--inh-caps=-all"] * (os.getuid() == 0)
+    checked = subprocess.run(
+        [*drop_privileges, *TRTEXPORTER, "check", "--stdin", *flags], capture_output=True
+    )
+    # Container runtimes often let anybody bind any port.
+    first_open = int(Path("/proc/sys/net/ipv4/ip_unprivileged_port_start").read_text())
+    is_privileged = int(flags[1].rpartition(":")[2]) < first_open
+    assert (b"Permission denied" in checked.stderr, checked.returncode) == (is_privileged, 2 * is_privileged)
 
 
 def test_it_reads_the_variables_of_otlp():

@@ -1,7 +1,10 @@
 """When the config file is read again, and what of it a running daemon takes."""
 
+import pytest
+
 from trtexporter.daemon.changes import needing_restart, reloaded
 from trtexporter.inputs.origins import each_input
+from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import InputSettings, Settings
 from trtexporter.system.config_file import ConfigFile
 
@@ -17,6 +20,18 @@ def test_a_file_that_is_still_being_written_is_not_read(tmp_path):
     assert config.has_settled_anew()
     assert (config.at_start, config.read()) == ("first", "second")
     assert not config.has_settled_anew()
+
+
+def test_a_file_that_has_been_emptied_is_refused_but_one_that_always_was_empty_is_not(tmp_path):
+    path = tmp_path / "config.yaml"
+    path.touch()
+    config = ConfigFile(str(path), path.read_text)
+    assert config.read() == ""
+    path.write_text("settings")
+    assert config.read() == "settings"
+    path.write_text("")
+    with pytest.raises(SetupError, match="is empty"):
+        config.read()
 
 
 def test_listeners_stay_until_a_restart_and_keep_their_own_labels():

@@ -134,6 +134,7 @@ def test_a_command_takes_only_its_own_settings_from_a_shared_file(load):
         ("label: {job: x}", "label 'job' is reserved"),
         ("inputs: [{model: m}]", "either `file` or `syslog`"),
         ("inputs: [/a.log]", "expected lines of `key: value`"),
+        ("evidence: ''", "line 1: evidence: '' is not true or false"),
         ("messages: [{contains: x}]", "line 1: messages: Object missing required field `name`"),
         ("messages: [{name: x, reason: oom_error}]", "reason: 'oom_error' is not known"),
         ("a: 1\n---\nb: 2", "expected a single document"),

@@ -13,7 +13,7 @@ from trtexporter.system.descriptors import fill_closed_descriptors
 def check(reader: SettingsReader) -> None:
     """Say whether `serve` would accept these settings.
 
-    It exits with 0, or with 2 and the cause. It reads no log and takes neither a port nor the state folder,
+    It exits with 0, or with 2 and the cause. It reads no log and keeps neither a port nor the state folder,
     so it can run beside a daemon.
     """
     refuse_arguments()

@@ -183,6 +183,7 @@ def _value(name: str, typed: str | tuple[str, ...] | bool | None) -> Any:
 def _items(name: str, text: str) -> tuple[str, ...]:
     """A variable's list is split at commas and line breaks, never at spaces; or it is a JSON array."""
     if re.match(r'\[\s*["\]]', text):
-        return msgspec.json.decode(printable(text), type=tuple[str, ...])
+        with values.blaming("not a JSON array of strings"):
+            return msgspec.json.decode(printable(text), type=tuple[str, ...])
     items = (_LABEL_SEPARATOR if name == "label" else _ITEM_SEPARATOR).split(text)
     return tuple(filter(None, map(str.strip, items)))

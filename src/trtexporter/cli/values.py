@@ -6,7 +6,7 @@ click parses the text, and msgspec holds the result to the limits that `Settings
 import difflib
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import click
@@ -34,10 +34,11 @@ def scalar(name: str, hint: Any, text: str) -> Any:
     if hint is str:
         return _string(name, text)
     parse, wanted = _parser_of(hint, text)
-    try:
-        return msgspec.convert(parse(text), hint)
-    except (click.BadParameter, msgspec.ValidationError):
-        raise SetupError(f"{text!r} is not {wanted}") from None
+    # click takes an empty text for false.
+    if text.strip():
+        with suppress(click.BadParameter, msgspec.ValidationError):
+            return msgspec.convert(parse(text), hint)
+    raise SetupError(f"{text!r} is not {wanted}")
 
 
 def label_pair(text: str) -> tuple[str, str]:

@@ -77,7 +77,7 @@ class Outputs:
         if self._settings.listen != "off":
             Credentials(self._settings)
             tls_of(self._settings)
-            address.check(self._settings.listen)
+            address.check(address.parse(self._settings.listen))
 
     async def start(self) -> None:
         targets = list(self._targets())
@@ -105,7 +105,7 @@ class Outputs:
     def _listen(self) -> Listener:
         routes = Routes(Credentials(self._settings), lambda: self.ready, self._current, self._status)
         tls = tls_of(self._settings)
-        return Listener(address.bind(self._settings.listen), routes.respond, tls)
+        return Listener(address.bind(address.parse(self._settings.listen)), routes.respond, tls)
 
     def _targets(self) -> Iterator[Target]:
         settings = self._settings

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import Settings
 from trtexporter.system.file_version import version_of
 
@@ -16,7 +17,7 @@ class ConfigFile:
         self._read_version = self._seen_version = version_of(*self._paths)
         self._is_rereadable = bool(self._read_version)
         """A pipe is not: a second read would find it empty, and drop every setting."""
-        self.at_start = read()
+        self.at_start = self._latest = read()
 
     def has_settled_anew(self) -> bool:
         """Whether it has changed, and has stayed so since the last call: half of a file may be valid too."""
@@ -25,4 +26,11 @@ class ConfigFile:
 
     def read(self) -> Settings:
         self._read_version = self._seen_version = version_of(*self._paths)
-        return self._read() if self._is_rereadable else self.at_start
+        if not self._is_rereadable:
+            return self.at_start
+        settings = self._read()
+        # `slow-command > config.yaml` and a full disk both leave it so.
+        if settings != self._latest and any(not size for _, size, _ in self._read_version or []):
+            raise SetupError("the config file is empty; to drop all its settings, leave a comment in it")
+        self._latest = settings
+        return settings

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from trtexporter.records.errors import SetupError
+from trtexporter.system.ports import try_binding
 
 _KINDS = {
     "udp": socket.SOCK_DGRAM,
@@ -67,10 +68,10 @@ def bind(address: Address) -> socket.socket:
 
 
 def check(address: Address) -> None:
-    """Refuse what `bind` would, but leave the port or path itself alone: a running exporter may hold it."""
+    """Refuse what `bind` would, but for a port or path that is in use: a running exporter may hold it."""
     with _refusing(address):
         if not address.path:
-            _bind_port(address._replace(port=0)).close()
+            try_binding(lambda: _bind_port(address))
         elif not os.access(Path(address.path).parent, os.W_OK | os.X_OK):
             raise OSError(errno.EACCES, "Its folder is missing or not writable")
         else:

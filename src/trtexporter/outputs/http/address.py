@@ -1,33 +1,50 @@
 """From `--listen` to a listening socket."""
 
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from trtexporter.records.errors import SetupError
+from trtexporter.system.ports import try_binding
 
 
-def bind(address: str) -> socket.socket:
-    listening = _create_server(address, *_parse(address))
+class Address(NamedTuple):
+    text: str
+    host: str
+    port: int
+
+
+def parse(text: str) -> Address:
+    host, colon, port = text.strip().rpartition(":")
+    if not (colon and port.isdecimal() and int(port) < 2**16) or "/" in host:
+        raise SetupError(f"--listen {text!r} is not HOST:PORT, such as 127.0.0.1:10480 or :10480")
+    return Address(text, host.removeprefix("[").removesuffix("]"), int(port))
+
+
+def bind(address: Address) -> socket.socket:
+    with _refusing(address):
+        listening = _create_server(address)
     listening.setblocking(False)
     return listening
 
 
-def check(address: str) -> None:
-    """Refuse what `bind` would, but leave the port itself alone: a running exporter may hold it."""
-    _create_server(address, _parse(address)[0], 0).close()
+def check(address: Address) -> None:
+    """Refuse what `bind` would, but for a port that is in use: a running exporter may hold it."""
+    with _refusing(address):
+        try_binding(lambda: _create_server(address))
 
 
-def _parse(address: str) -> tuple[str, int]:
-    host, colon, port = address.strip().rpartition(":")
-    if not (colon and port.isdecimal() and int(port) < 2**16) or "/" in host:
-        raise SetupError(f"--listen {address!r} is not HOST:PORT, such as 127.0.0.1:10480 or :10480")
-    return host.removeprefix("[").removesuffix("]"), int(port)
-
-
-def _create_server(address: str, host: str, port: int) -> socket.socket:
-    both = host in ("", "::") and socket.has_dualstack_ipv6()
-    family = socket.AF_INET6 if both or ":" in host else socket.AF_INET
+@contextmanager
+def _refusing(address: Address) -> Iterator[None]:
     try:
-        return socket.create_server((host, port), family=family, dualstack_ipv6=both)
+        yield
     except (OSError, TypeError) as error:  # TypeError: a host name that IDNA cannot encode
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise SetupError(f"cannot listen on {address}: {cause}; choose another with --listen") from None
+        raise SetupError(f"cannot listen on {address.text}: {cause}; choose another with --listen") from None
+
+
+def _create_server(address: Address) -> socket.socket:
+    both = address.host in ("", "::") and socket.has_dualstack_ipv6()
+    family = socket.AF_INET6 if both or ":" in address.host else socket.AF_INET
+    return socket.create_server((address.host, address.port), family=family, dualstack_ipv6=both)
