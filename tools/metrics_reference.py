@@ -94,7 +94,7 @@ container or host go a day after its last stream ends.
 A host's last message is kept for seven days, for as many hosts as a tenth of `--max-series`. At that limit
 a new host takes the place of a stranger that has been silent for an hour, or else is left out. A stranger has
 shown no known producer, and was heard for less than ten minutes.
-A host's TensorRT versions are kept for as long as its last message.
+The latest sighting of each of a host's TensorRT versions is kept for as long as its last message.
 
 `/metrics` stays under `--max-series` samples. Stored series may take 65% of that, which is what
 `trtexporter_series_limit` shows; the rest is kept for the per-build series and for `other`. At the limit, the

@@ -24,7 +24,7 @@ def findings(scrape, **labels):
     return {
         (
             s.name,
-            *sorted((k, v) for k, v in s.labels.items() if k not in ("build_id", "host", "via")),
+            *sorted((k, v) for k, v in s.labels.items() if k not in ("build_id", "host", "program", "via")),
         ): s.value
         for s in scrape.samples
         if not s.name.startswith(("trtexporter_", "process_", "python_")) and "_timestamp_" not in s.name

@@ -110,6 +110,7 @@ def test_the_network_policy_opens_the_pods_ports_and_egress_only_for_otlp(endpoi
         ({"config": {"label": {"team-name": "ml"}}}, "team-name"),
         ({"config": {"label": {"reason": "mine"}}}, "reason"),
         ({"config": {"label": {"release": 1.10}}}, "label/release"),
+        ({"extraVolumes": [{"name": "state", "emptyDir": {}}]}, "a volume called state"),
         ({"daemonset": {"podLogs": "logs"}}, "podLogs"),
         ({"otlp": {"endpoint": "collector:4318"}}, "endpoint"),
         ({"gateway": {"enabled": True, "ports": {"tcp": 0, "udp": 0}}}, "no open port"),

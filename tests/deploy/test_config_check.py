@@ -168,8 +168,9 @@ def test_a_file_on_the_nodes_is_left_unchecked(release):
         "extraVolumes": [{"name": "collector", "hostPath": {"path": "/etc/collector"}}],
         "extraVolumeMounts": [{"name": "collector", "mountPath": "/collector/"}],
     }
+    socket = {"name": "TRTEXPORTER_SYSLOG", "value": "unix:///collector/log.sock"}
     for _ in ("install", "upgrade"):
-        release.apply(volumes | OTLP | {"env": [CA_FILE]})
+        release.apply(volumes | OTLP | {"env": [CA_FILE, socket]})
     assert len(release.checks) == 2
 
 

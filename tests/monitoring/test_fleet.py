@@ -1,6 +1,7 @@
 """A fleet on a real Prometheus: devices that forward through rsyslog, and one that reads its own journal."""
 
 import signal
+import socket
 import subprocess
 import time
 from contextlib import ExitStack
@@ -119,6 +120,15 @@ def test_rsyslogs_heartbeat_counts_as_a_message(fleet):
     eventually(lambda: fleet.gateway.total(LAST_MESSAGE, host="jetson-03") > first)
 
 
+def test_a_listener_that_has_heard_nobody_shows_that_it_runs_under_the_name_that_its_hosts_get(tmp_path):
+    port = free_port()
+    with serving(tmp_path, f"--syslog=tcp://127.0.0.1:{port}") as gateway:
+        (running,) = gateway.scrape().select("trtexporter_input_bytes_total")
+        with socket.create_connection(("127.0.0.1", port)) as sender:
+            sender.sendall(b"<14>1 - orin rsyslogd - - - hello\n")
+        eventually(lambda: gateway.total(LAST_MESSAGE, host="orin", input=running.labels["input"]))
+
+
 def test_alerts_name_the_program_and_the_device(fleet):
     def summaries():
         alerts = fleet.server.api("alerts")["alerts"]
@@ -131,17 +141,17 @@ def test_alerts_name_the_program_and_the_device(fleet):
     }
 
 
-def test_no_table_gives_a_device_the_gateways_namespace_or_node(fleet):
+def test_no_table_of_failures_gives_a_device_the_gateways_namespace_or_node(fleet):
     viewer = Viewer(fleet.server)
     rows = [
         row["metric"]
-        for title, panel in all_panels().items()
+        for panel in all_panels().values()
         for target in panel["targets"]
         for row in viewer.ask(panel, target)
-        if panel["type"] == "table" and not title.startswith("health/")
+        if "writer" in row["metric"]
     ]
     assert not [row for row in rows if row.keys() & {"namespace", "node"}]
-    named = {(row.get("program"), row["writer"]) for row in rows if "writer" in row}
+    named = {(row.get("program"), row["writer"]) for row in rows}
     assert named >= {("detector", "jetson-02"), ("tracker", "jetson-04")}
 
 

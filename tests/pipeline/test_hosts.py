@@ -117,6 +117,11 @@ MISMATCH = (
         (MISMATCH, ["10.4.0"]),
         ("INFO:detector:TensorRT version: 10.3.0.30", ["10.3.0"]),
         ("TensorRT: starting export with TensorRT 10.14.1.48.post1...", ["10.14.1"]),
+        ("2026-03-14 09:00:00,120 - detector - INFO - TensorRT version: 10.3.0", ["10.3.0"]),
+        ("[INFO] [1773478800.1] [detector]: TensorRT version: 10.3.0", ["10.3.0"]),
+        ("Torch-TensorRT version: 2.4.0", []),
+        ("INFO:detector:ONNX-TensorRT version: 8.2.1", []),
+        ("Required: TensorRT version 8.6.1", []),
         ("utils.cc:100] Linked TensorRT version: 8.2.4", []),
         ("RuntimeError: TensorRT version 8.6.1 or later is needed", []),
     ],
@@ -132,3 +137,12 @@ def test_a_version_stays_for_as_long_as_its_host_is_heard():
         send(reading.wait(DAY), "orin")
     assert (len(reading.scrape.select(VERSION)), reading.total("trt_builds_total")) == (1, 0)
     assert reading.wait(7 * DAY).wait(2 * DAY).scrape.select(VERSION) == []
+
+
+def test_only_the_latest_of_a_hosts_programs_keeps_a_version():
+    reading = Reading()
+    for program in ("happy_curie", "sad_turing", "cool_bohr"):
+        send(reading.wait(60), "orin", logs.passed(), program)
+    for _ in range(3):
+        send(reading.wait(DAY), "orin")
+    assert [sample.labels["program"] for sample in reading.scrape.select(VERSION)] == ["cool_bohr"]

@@ -145,6 +145,18 @@ def test_a_command_that_dies_of_a_signal_has_failed_unless_it_was_asked_to_end(n
     assert (starting.starts, ready.crashes) == ([starts], crashes)
 
 
+def test_a_broken_models_failure_follows_its_readiness_to_new_labels():
+    log = LOADING + s.not_loaded(2, "ranker") + s.triton_listens(3)
+    reading, name = (
+        Reading().feed(log, Origin("a.log")).wait(20),
+        "trt_last_model_load_failure_timestamp_seconds",
+    )
+    (before,) = reading.scrape.select(name)
+    reading.origins["a.log"] = Origin("a.log", (("team", "search"),))
+    (after,) = reading.restart().wait(10).scrape.select(name, team="search")
+    assert (after.labels, after.value) == (before.labels | {"team": "search"}, before.value)
+
+
 def test_a_silent_servers_readiness_follows_it_to_new_labels():
     reading = Reading().feed(s.vllm_ready(), Origin("a.log"))
     reading.origins["a.log"] = Origin("a.log", (("team", "search"),))

@@ -9,7 +9,7 @@ from grafana_foundation_sdk.builders import table as table_builder
 from tools.monitoring import board, kinds, tables
 from tools.monitoring.board import RANGE, SCOPE
 from tools.monitoring.kinds import Kind
-from tools.monitoring.promql import ended, first_of, select, without_gateways
+from tools.monitoring.promql import ended, first_of, select
 from tools.monitoring.tables import Column, label, word
 from trtexporter.metrics import catalogue
 from trtexporter.records.advice import Setting, advice_for
@@ -84,7 +84,16 @@ def _times(kind: Kind) -> str:
 
 
 def _by_writer(series: str) -> str:
-    return first_of(without_gateways(series, "namespace", "node"), "writer", "host", "pod", "instance")
+    return first_of(_without_gateways_place(series), "writer", "host", "pod", "instance")
+
+
+def _without_gateways_place(series: str) -> str:
+    """A series with a host and a pod, but no workload, has the place of a gateway scraped by annotation."""
+    # The old values stay in this label, since Prometheus refuses a query that makes two series alike.
+    series = f'label_join({series}, "scraped", ";", "workload", "host", "pod", "namespace", "node")'
+    for name in ("namespace", "node"):
+        series = f'label_replace({series}, "{name}", "", "scraped", ";[^;]+;[^;]+;.*")'
+    return series
 
 
 def _labelled(series: str, name: str, value: str) -> str:

@@ -43,17 +43,9 @@ def first_of(series: str, label: str, *candidates: str) -> str:
     return f'label_replace({joined}, "{label}", "$1", "{label}", ";*([^;]*).*")'
 
 
-def without_gateways(series: str, *names: str) -> str:
-    """Takes these labels off a series that has a host and no workload: a scrape of the gateway added them."""
-    series = f'label_join({series}, "where", ";", "workload", "host")'
-    for name in names:
-        series = f'label_replace({series}, "{name}", "", "where", ";.+")'
-    return series
-
-
 def located(series: str) -> str:
     """Adds `where`, so that one label names the place on a cluster, behind syslog and on a lone machine."""
-    return first_of(without_gateways(series, "namespace"), "where", "workload", "host", "pod", "instance")
+    return first_of(series, "where", "workload", "host", "pod", "instance")
 
 
 def across_pods(series: str) -> str:
@@ -139,8 +131,8 @@ class _Likeness(NamedTuple):
 
 # Without a telling name, only the workload tells one model from another.
 _NAMED = 'model!~"|unknown|model|engine|network|rank[0-9]+"'
-# A per-commit Job, Argo, Tekton or GitLab gives each run a new workload, and a script a new textfile.
-_ANY_RUN = _Likeness("node, where, workload, container, job, textfile", (_NAMED,))
+# A per-commit Job, Argo, Tekton or GitLab gives each run a new workload, and `docker run` a new program.
+_ANY_RUN = _Likeness("node, where, workload, container, job, program, textfile", (_NAMED,))
 # TensorRT 11 builds only strongly typed networks, so an upgrade changes the label.
 _ANY_PRECISION = _Likeness(f"{_ANY_RUN.ignored}, precision", (_NAMED, 'precision="strongly_typed"'))
 _CLOSEST_FIRST = {

@@ -4,10 +4,14 @@ groups:
   interval: 2m
   rules:
   - alert: TensorRTDeviceSilent
-    expr: (max without (instance, namespace, pod, node, input) ((max by (job, instance, input) (last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m]))
-      - on (job, instance, input) group_right () last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m])
-      > 1800) or ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d]) unless on
-      (host) trtexporter_host_last_message_timestamp_seconds unless on (job, instance) trtexporter_host_last_message_timestamp_seconds{input="journal"}
+    expr: (max without (instance, namespace, pod, node, input) ((max by (job, input) ((max without (instance, namespace,
+      pod, node) (max_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[2d]) unless on
+      (job, instance) max_over_time(up{job=~".*trtexporter.*"}[10m]) == 0) and on (job, input) last_over_time(trtexporter_input_bytes_total[10m])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds{input="journal"})) - on (job, input) group_right
+      () (max without (instance, namespace, pod, node) (max_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[2d])
+      unless on (job, instance) max_over_time(up{job=~".*trtexporter.*"}[10m]) == 0) and on (job, input) last_over_time(trtexporter_input_bytes_total[10m])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds{input="journal"}) > 1800) or ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds unless on (job, instance) trtexporter_host_last_message_timestamp_seconds{input="journal"}
       unless on (job, instance) up{job=~".*trtexporter.*"}) and on (job) trtexporter_host_last_message_timestamp_seconds{input="journal"}))
       >= bool 0) * on (host) group_left () (time() - (max by (host) (max_over_time(trtexporter_host_last_message_timestamp_seconds[2d]))
       >= min by (host) (min_over_time(trtexporter_host_last_message_timestamp_seconds[2d])) + 3600) > 1800)
@@ -21,10 +25,13 @@ groups:
         Where: host {{ $labels.host }}
       runbook: docs/runbook.md#tensorrtdevicesilent
   - alert: TensorRTAllDevicesSilent
-    expr: count by (job, input) (max by (job, input, host) ((last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m])
-      unless on (job, instance, input) (time() - last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m])
-      <= 1800)) or ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d]) unless
-      on (host) trtexporter_host_last_message_timestamp_seconds unless on (job, instance) trtexporter_host_last_message_timestamp_seconds{input="journal"}
+    expr: count by (job, input) (max by (job, input, host) (((max without (instance, namespace, pod, node) (max_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[2d])
+      unless on (job, instance) max_over_time(up{job=~".*trtexporter.*"}[10m]) == 0) and on (job, input) last_over_time(trtexporter_input_bytes_total[10m])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds{input="journal"}) unless on (job, input)
+      (time() - (max without (instance, namespace, pod, node) (max_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[2d])
+      unless on (job, instance) max_over_time(up{job=~".*trtexporter.*"}[10m]) == 0) and on (job, input) last_over_time(trtexporter_input_bytes_total[10m])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds{input="journal"}) <= 1800)) or ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds unless on (job, instance) trtexporter_host_last_message_timestamp_seconds{input="journal"}
       unless on (job, instance) up{job=~".*trtexporter.*"}) unless on (job) trtexporter_host_last_message_timestamp_seconds{input="journal"}))
       and on (host) (time() - (max by (host) (max_over_time(trtexporter_host_last_message_timestamp_seconds[2d]))
       >= min by (host) (min_over_time(trtexporter_host_last_message_timestamp_seconds[2d])) + 3600) > 1800))

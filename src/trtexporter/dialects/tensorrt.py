@@ -16,7 +16,8 @@ _OPTIMIZING = build("progressed", Stage.OPTIMIZE)
 _CALIBRATING = build("resumed", Stage.START, phase="calibration")
 _RETURNING = build("noted", Stage.RETURN)
 _LOADING = load("progressed", Stage.START, "size")
-_MESSAGE_BEGINS = r"^\s*$|[\]:|-] *$"
+# After a logger's prefix, and not after `Torch-` or `Required: `.
+_MESSAGE_BEGINS = r"(?:^|\]:?|\|| - |\d:|(?:INFO|DEBUG)\S*:)\s*$"
 _ONLY_A_VERSION = rf":? {VERSION}[\w.]{{0,16}}$"
 _NOW = rf": CPU [-+]\d+, GPU [-+]\d+, now: CPU {NUMBER}, GPU {NUMBER} \(Mi?B\)"
 _SNAPSHOT = rf": CPU {NUMBER} Mi?B, GPU {NUMBER} Mi?B"

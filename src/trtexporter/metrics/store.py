@@ -136,12 +136,16 @@ class Store:
     def has(self, metric: Metric, key: SeriesKey) -> bool:
         return key in self._series[metric]
 
+    def series_at(self, metric: Metric, at: Labels) -> dict[tuple[str, ...], Value]:
+        """By the values of the metric's own labels."""
+        return {key[1]: self._series[metric][key] for each, key in self._owned.get(at, ()) if each is metric}
+
     def expire(self, now: float, hosts_heard: Container[str] = ()) -> bool:
         """Forget pods and senders that are long gone, and say whether there were any. Other series stay.
 
         A program may state its version once in months, so that stays for as long as its host is heard.
         """
-        revision = self.revision
+        revision, kept = self.revision, self._latest_versions(hosts_heard)
         for labels, ended_at in list(self._ended.items()):
             if now - ended_at < _POD_EXPIRY_SECONDS:
                 break
@@ -149,13 +153,21 @@ class Store:
             long_gone = now - ended_at >= _SENDER_EXPIRY_SECONDS
             if "pod" in names or (long_gone and names & {"host", "container"}):
                 del self._ended[labels]
-                is_heard = "pod" not in names and dict(labels).get("host", "") in hosts_heard
                 for metric, key in list(self._owned.get(labels, ())):
-                    if is_heard and metric is catalogue.VERSION_SEEN:
+                    if metric is catalogue.VERSION_SEEN and key in kept:
                         self._ended[labels] = now
                     else:
                         self._delete(metric, key)
         return self.revision != revision
+
+    def _latest_versions(self, hosts: Container[str]) -> Container[SeriesKey]:
+        """One series for each host and version, since each run of a container may be another program."""
+        series, latest = self._series[catalogue.VERSION_SEEN], {}
+        for key in sorted(series, key=series.__getitem__):
+            labels = dict(key[0])
+            if "pod" not in labels and labels.get("host", "") in hosts:
+                latest[labels["host"], key[1]] = key
+        return set(latest.values())
 
     def view(self, derived: Mapping[Metric, Mapping[SeriesKey, Value]] | None = None) -> View:
         """`derived` holds the families that are worked out afresh for each view."""

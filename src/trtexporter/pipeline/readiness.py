@@ -11,7 +11,7 @@ from functools import lru_cache
 from msgspec import Struct, structs
 
 from trtexporter.decode.pods import parse_pod_log
-from trtexporter.metrics.catalogue import MODEL_READY, SERVER_READY
+from trtexporter.metrics.catalogue import LAST_MODEL_LOAD_FAILURE, MODEL_READY, SERVER_READY
 from trtexporter.metrics.store import Store
 from trtexporter.records.metric import Metric, SeriesKey
 from trtexporter.records.results import ModelGone, ModelState, ServerState, ServerStates
@@ -71,6 +71,8 @@ class Readiness:
                     moved = [structs.replace(state, labels=labels) for state in states]
                     self._replace(series, seat, [])
                     self._replace(_series_of(moved[0]), seat, moved)
+                    if isinstance(states[0], ModelState) and not states[0].ready:
+                        self._copy_failures(states[0], as_labels(labels))
 
     def dump(self) -> ReadinessState:
         """Those whose series has neither expired nor found the store full."""
@@ -87,6 +89,12 @@ class Readiness:
             series, seat = _series_of(state), _seat_of(state.source)
             if self._store.has(*series):
                 self._replace(series, seat, [*self._states.get(series, {}).get(seat, ()), state])
+
+    def _copy_failures(self, state: ModelState, labels: Labels) -> None:
+        """The alert on a model that is not ready looks for its failure under the same labels."""
+        for values, time in self._store.series_at(LAST_MODEL_LOAD_FAILURE, as_labels(state.labels)).items():
+            if values[0] == state.model and not isinstance(time, tuple):
+                self._store.set_latest(LAST_MODEL_LOAD_FAILURE, values, time, labels)
 
     def _of_seat(self, seat: str) -> Iterator[tuple[_Series, list[_State]]]:
         for series in list(self._series_of_seat.get(seat, ())):

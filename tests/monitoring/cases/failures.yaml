@@ -182,6 +182,24 @@ tests:
               summary: "The engine of bert did not run in build: cuda_error"
       - {alertname: TensorRTBenchmarkFailed, eval_time: 20m, exp_alerts: []}
 
+  - name: a namespace of the user's own tells two devices with one name apart
+    interval: 1m
+    input_series:
+      - series: trt_last_engine_load_failure_timestamp_seconds{namespace="plant-a", host="jetson", model="yolo", reason="file_io"}
+        values: 60+0x9
+      - series: trt_last_engine_load_failure_timestamp_seconds{namespace="plant-b", host="jetson", model="yolo", reason="file_io"}
+        values: 60+0x9
+    alert_rule_test:
+      - alertname: TensorRTEngineLoadFailed
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: plant-a, host: jetson, where: jetson, model: yolo, reason: file_io}
+            exp_annotations:
+              summary: "The engine of yolo did not load in jetson: file_io"
+          - exp_labels: {severity: warning, namespace: plant-b, host: jetson, where: jetson, model: yolo, reason: file_io}
+            exp_annotations:
+              summary: "The engine of yolo did not load in jetson: file_io"
+
   - name: a failure names the program and the device, with or without the gateway's namespace
     interval: 1m
     input_series:
@@ -195,7 +213,7 @@ tests:
       - alertname: TensorRTEngineLoadFailed
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {severity: warning, host: orin-1, where: orin-1, program: detector, model: yolo, reason: file_io}
+          - exp_labels: {severity: warning, namespace: mon, host: orin-1, where: orin-1, program: detector, model: yolo, reason: file_io}
             exp_annotations:
               summary: "The engine of yolo did not load in detector on orin-1: file_io"
           - exp_labels: {severity: warning, host: orin-2, where: orin-2, program: detector, model: yolo, reason: file_io}

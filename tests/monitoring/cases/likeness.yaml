@@ -54,6 +54,37 @@ tests:
             exp_annotations:
               summary: Building bert in builder took 2.0 times as long as it used to
 
+  - name: a device's containers are compared by model, though the gateway's namespace has left its series
+    interval: 10m
+    input_series:
+      - series: trt_recent_build_seconds{namespace="mon", host="orin", program="run-0", model="bert", precision="fp16", outcome="succeeded", build_id="b0"}
+        values: 100
+      - series: trt_recent_build_end_timestamp_seconds{namespace="mon", host="orin", program="run-0", model="bert", precision="fp16", outcome="succeeded", build_id="b0"}
+        values: 0
+      - series: trt_recent_build_seconds{host="orin", program="run-0", model="bert", precision="fp16", outcome="succeeded", build_id="b0"}
+        values: 100
+      - series: trt_recent_build_end_timestamp_seconds{host="orin", program="run-0", model="bert", precision="fp16", outcome="succeeded", build_id="b0"}
+        values: 0
+      - series: trt_recent_build_seconds{host="orin", program="run-1", model="bert", precision="fp16", outcome="succeeded", build_id="b1"}
+        values: 100
+      - series: trt_recent_build_end_timestamp_seconds{host="orin", program="run-1", model="bert", precision="fp16", outcome="succeeded", build_id="b1"}
+        values: -3600
+      - series: trt_recent_build_seconds{host="orin", program="run-2", model="bert", precision="fp16", outcome="succeeded", build_id="b2"}
+        values: 100
+      - series: trt_recent_build_end_timestamp_seconds{host="orin", program="run-2", model="bert", precision="fp16", outcome="succeeded", build_id="b2"}
+        values: -7200
+      - series: trt_recent_build_seconds{host="orin", program="run-3", model="bert", precision="fp16", outcome="succeeded", build_id="b3"}
+        values: _x12 200
+      - series: trt_recent_build_end_timestamp_seconds{host="orin", program="run-3", model="bert", precision="fp16", outcome="succeeded", build_id="b3"}
+        values: _x12 7190
+    alert_rule_test:
+      - alertname: TensorRTBuildSlower
+        eval_time: 2h10m
+        exp_alerts:
+          - exp_labels: {severity: warning, host: orin, program: run-3, where: orin, model: bert, precision: fp16, outcome: succeeded}
+            exp_annotations:
+              summary: Building bert in run-3 on orin took 2.0 times as long as it used to
+
   - name: unnamed models of different workloads are not compared
     interval: 10m
     input_series:

@@ -57,7 +57,9 @@ MODEL = "{{ $labels.model }}"
 REASON = "{{ $labels.reason }}"
 PLACE = (
     "{{ with $labels.program }}{{ . }} on {{ end }}"
-    "{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}"
+    # A host is in no namespace, though a scrape may have given its series the gateway's.
+    "{{ if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}"
+    "{{ $labels.where }}"
 )
 
 THRESHOLD = re.compile(r"@(\w+)=([\d.]+)@")

@@ -24,11 +24,10 @@ _FIND_CULPRIT = """\
 {{- end }}
 """
 
-# Matches the same writer and reason. A device's series may have the gateway's namespace, which `$at` lacks.
+# Matches the same writer and reason.
 _ALIKE = """\
-{{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-  $at.instance $at.pod $at.host $at.program $at.reason }}
-{{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+{{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+  $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
 """
 
 # With --evidence-in-metrics there is the line, and advice that suits it. A present series beats a past one.

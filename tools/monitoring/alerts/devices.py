@@ -20,10 +20,18 @@ _LATEST = f"max by (host) (max_over_time({_ANY}[{_REMEMBERED}]))"
 _EARLIEST = f"min by (host) (min_over_time({_ANY}[{_REMEMBERED}]))"
 _OVERDUE = f"(time() - ({_LATEST} >= {_EARLIEST} + {_REGULAR}) > {_SILENT})"
 
-# The ten minutes keep an alert firing while the gateway restarts.
-_SENDERS = f"last_over_time({select(catalogue.HOST_LAST_MESSAGE, SYSLOG)}[10m])"
-_LISTENER = "job, instance, input"
 _JOURNALS = select(catalogue.HOST_LAST_MESSAGE, JOURNAL)
+_OF_THE_EXPORTER = "instance, namespace, pod, node"
+_LISTENER = "job, input"
+# A gateway without a volume forgets its senders when it restarts, so Prometheus remembers them.
+_SENDERS = (
+    f"(max without ({_OF_THE_EXPORTER}) "
+    f"(max_over_time({select(catalogue.HOST_LAST_MESSAGE, SYSLOG)}[{_REMEMBERED}]) "
+    # That is TensorRTExporterDown. The ten minutes keep an alert firing while the gateway restarts.
+    f"unless on (job, instance) max_over_time({select('up', promql.OUR_JOB)}[10m]) == 0) "
+    f"and on ({_LISTENER}) last_over_time({select(catalogue.INPUT_BYTES)}[10m]) "
+    f"unless on (host) {_JOURNALS})"
+)
 _GONE = (
     f"(max_over_time({_JOURNALS}[{_REMEMBERED}]) unless on (host) {_ANY} "
     # It may only have a new name.
@@ -38,7 +46,7 @@ def _one_device() -> str:
         f"max by ({_LISTENER}) ({_SENDERS}) - on ({_LISTENER}) group_right () {_SENDERS} > {_SILENT}"
     )
     devices = f"({left_behind}) or ({_GONE} and on (job) {_JOURNALS})"
-    each = f"max without (instance, namespace, pod, node, input) ({devices})"
+    each = f"max without ({_OF_THE_EXPORTER}, input) ({devices})"
     return f"({each} >= bool 0) * on (host) group_left () {_OVERDUE}"
 
 

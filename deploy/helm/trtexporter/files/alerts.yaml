@@ -3,22 +3,21 @@ groups:
 - name: trtexporter.servers
   rules:
   - alert: TensorRTServerStartFailed
-    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{stage="start"}[15m]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{stage="start"}[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
       summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} did not start in {{ with $labels.program
-        }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason
-        }}'
+        }}{{ . }} on {{ end }}{{ if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace
+        }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -46,9 +45,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- if not $at.model }}
           {{- range query (printf "topk(3, max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]) > time() - 900)" $alike) }}
             {{- printf "Model: %s\n" .Labels.model }}
@@ -113,22 +111,21 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTServerCrashed
-    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{stage="serving"}[15m]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{stage="serving"}[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
       summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} crashed in {{ with $labels.program
-        }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason
-        }}'
+        }}{{ . }} on {{ end }}{{ if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace
+        }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -156,9 +153,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- $info := printf `trt_failure_info{kind=~"crash", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
@@ -218,28 +214,26 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTServerCrashLooping
-    expr: max without (pod, node) (sum without (start_id) (sgn(max without (instance, outcome, stage, reason) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="failed"}[1h])
-      > time() - 3600, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload",
-      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))) or (changes((max without (instance, outcome,
-      stage, reason) (label_replace(label_join(label_replace(label_join(trt_last_server_failure_timestamp_seconds{stage="serving"}
-      > time() - 900, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload",
-      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))[45m:30s]) + 1)) >= @failures=3@ and max
-      without (instance, outcome, stage, reason) (label_replace(label_join(label_replace(label_join(trt_server_ready
-      == 0 or trt_last_server_failure_timestamp_seconds > time() - 900, "where", ";", "workload", "host"), "namespace",
-      "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))
+    expr: max without (pod, node) (sum without (start_id) (sgn(max without (instance, outcome, stage, reason) (label_replace(label_join(max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="failed"}[1h])
+      > time() - 3600, "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))
+      or (changes((max without (instance, outcome, stage, reason) (label_replace(label_join(trt_last_server_failure_timestamp_seconds{stage="serving"}
+      > time() - 900, "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))[45m:30s])
+      + 1)) >= @failures=3@ and max without (instance, outcome, stage, reason) (label_replace(label_join(trt_server_ready
+      == 0 or trt_last_server_failure_timestamp_seconds > time() - 900, "where", ";", "workload", "host", "pod",
+      "instance"), "where", "$1", "where", ";*([^;]*).*")))
     labels:
       severity: critical
     annotations:
       summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} keeps failing in {{ with $labels.program
-        }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $value }} times
-        in an hour'
+        }}{{ . }} on {{ end }}{{ if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace
+        }}/{{ end }}{{ $labels.where }}: {{ $value }} times in an hour'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_server_failure_timestamp_seconds{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -267,9 +261,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- if not $at.model }}
           {{- range query (printf "topk(3, max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]) > time() - 900)" $alike) }}
             {{- printf "Model: %s\n" .Labels.model }}
@@ -334,23 +327,22 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTServerStartStuck
-    expr: max without (instance, pod) (label_replace(label_join(label_replace(label_join(time() - trt_server_starting_timestamp_seconds
-      < 86400, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host",
-      "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=1800@
+    expr: max without (instance, pod) (label_replace(label_join(time() - trt_server_starting_timestamp_seconds <
+      86400, "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=1800@
     for: 5m
     labels:
       severity: warning
     annotations:
       summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} in {{ with $labels.program }}{{ .
-        }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }} is still starting after
-        {{ $value | humanizeDuration }}'
+        }} on {{ end }}{{ if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{
+        end }}{{ $labels.where }} is still starting after {{ $value | humanizeDuration }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-(trt_server_starting_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(-(trt_server_starting_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -407,22 +399,22 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTModelLoadStuck
-    expr: max without (instance, pod) (label_replace(label_join(label_replace(label_join(time() - trt_model_loading_timestamp_seconds
-      < 86400, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host",
-      "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=1800@
+    expr: max without (instance, pod) (label_replace(label_join(time() - trt_model_loading_timestamp_seconds < 86400,
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=1800@
     for: 5m
     labels:
       severity: warning
     annotations:
-      summary: Triton in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end
-        }}{{ $labels.where }} is still loading {{ $labels.model }} after {{ $value | humanizeDuration }}
+      summary: Triton in {{ with $labels.program }}{{ . }} on {{ end }}{{ if and $labels.namespace (ne $labels.where
+        $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where }} is still loading {{ $labels.model }}
+        after {{ $value | humanizeDuration }}
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-(trt_model_loading_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(-(trt_model_loading_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -479,25 +471,23 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTRuntimeErrors
-    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds[15m]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900) unless ignoring (precision, reason) (max
-      without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+      unless ignoring (precision, reason) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
       summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} has runtime errors in {{ with $labels.program
-        }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason
-        }}'
+        }}{{ . }} on {{ end }}{{ if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace
+        }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_runtime_error_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -525,9 +515,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- $info := printf `trt_failure_info{kind=~"runtime", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
@@ -587,22 +576,21 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTFallback
-    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_fallback_timestamp_seconds[15m]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_fallback_timestamp_seconds[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
       summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} went on without TensorRT in {{ with
-        $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}:
-        {{ $labels.reason }}'
+        $labels.program }}{{ . }} on {{ end }}{{ if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace
+        }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_fallback_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_fallback_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -630,9 +618,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit: builds need much host memory. For a segfault, build again with verbose logging to find the layer." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Build again with another --builderOptimizationLevel or a newer TensorRT; if a load failed, rebuild the engine where it runs. polygraphy debug reduce cuts a model down for a bug report." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- $info := printf `trt_failure_info{kind=~"fallback", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
@@ -694,21 +681,21 @@ groups:
 - name: trtexporter.failures
   rules:
   - alert: TensorRTBuildFailed
-    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_build_timestamp_seconds{outcome="failed"}[15m]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_build_timestamp_seconds{outcome="failed"}[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
-      summary: 'Building {{ $labels.model }} failed in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace
-        }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
+      summary: 'Building {{ $labels.model }} failed in {{ with $labels.program }}{{ . }} on {{ end }}{{ if and $labels.namespace
+        (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where }}: {{ $labels.reason
+        }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_build_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_build_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -736,9 +723,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit: builds need much host memory. For a segfault, build again with verbose logging to find the layer." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Build again with another --builderOptimizationLevel or a newer TensorRT; if a load failed, rebuild the engine where it runs. polygraphy debug reduce cuts a model down for a bug report." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- $info := printf `trt_failure_info{kind=~"build", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
@@ -798,21 +784,21 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTBenchmarkFailed
-    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
       summary: 'The engine of {{ $labels.model }} did not run in {{ with $labels.program }}{{ . }} on {{ end }}{{
-        with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
+        if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where
+        }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_benchmark_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -840,9 +826,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit: builds need much host memory. For a segfault, build again with verbose logging to find the layer." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Build again with another --builderOptimizationLevel or a newer TensorRT; if a load failed, rebuild the engine where it runs. polygraphy debug reduce cuts a model down for a bug report." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- $info := printf `trt_failure_info{kind=~"benchmark", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
@@ -902,25 +887,25 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTBuildOOMKilled
-    expr: max without (instance, build_id, outcome, reason, gpu_model) (label_replace(label_join(label_replace(label_join((trt_build_start_timestamp_seconds
+    expr: max without (instance, build_id, outcome, reason, gpu_model) (label_replace(label_join((trt_build_start_timestamp_seconds
       and on (namespace, pod) (kube_pod_container_status_terminated_reason{reason="OOMKilled"} == 1 unless kube_pod_container_status_terminated_reason{reason="OOMKilled"}
       offset 15m == 1)) or (trt_recent_build_end_timestamp_seconds{outcome="unfinished"} > time() - 7200 and on
       (namespace, pod) (kube_pod_container_status_last_terminated_reason{reason="OOMKilled"} == 1 or (kube_pod_container_status_terminated_reason{reason="OOMKilled"}
       == 1 unless kube_pod_container_status_terminated_reason{reason="OOMKilled"} offset 15m == 1))), "where", ";",
-      "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"),
-      "where", "$1", "where", ";*([^;]*).*"))
+      "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
     labels:
       severity: warning
     annotations:
-      summary: 'Building {{ $labels.model }} was cut short in {{ with $labels.program }}{{ . }} on {{ end }}{{ with
-        $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: OOMKilled'
+      summary: 'Building {{ $labels.model }} was cut short in {{ with $labels.program }}{{ . }} on {{ end }}{{ if
+        and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where
+        }}: OOMKilled'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_build_start_timestamp_seconds{%s}[2h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_build_start_timestamp_seconds{%s}[2h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -977,22 +962,22 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTBuildStuck
-    expr: max without (instance, pod) (label_replace(label_join(label_replace(label_join(time() - trt_build_start_timestamp_seconds
-      < 86400, "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host",
-      "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=7200@
+    expr: max without (instance, pod) (label_replace(label_join(time() - trt_build_start_timestamp_seconds < 86400,
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @seconds=7200@
     for: 5m
     labels:
       severity: warning
     annotations:
-      summary: Building {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace
-        }}{{ . }}/{{ end }}{{ $labels.where }} has no result after {{ $value | humanizeDuration }}
+      summary: Building {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ if and $labels.namespace
+        (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where }} has no result after
+        {{ $value | humanizeDuration }}
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-(trt_build_start_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(-(trt_build_start_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1049,21 +1034,21 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTEngineLoadFailed
-    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_engine_load_failure_timestamp_seconds[15m]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_engine_load_failure_timestamp_seconds[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
       summary: 'The engine of {{ $labels.model }} did not load in {{ with $labels.program }}{{ . }} on {{ end }}{{
-        with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
+        if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where
+        }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_engine_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_engine_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -1091,9 +1076,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit: builds need much host memory. For a segfault, build again with verbose logging to find the layer." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Build again with another --builderOptimizationLevel or a newer TensorRT; if a load failed, rebuild the engine where it runs. polygraphy debug reduce cuts a model down for a bug report." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- $info := printf `trt_failure_info{kind=~"engine_load", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
@@ -1153,21 +1137,21 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTModelLoadFailed
-    expr: (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds[15m]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
+    expr: (max without (instance, pod) (label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds[15m]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > time() - 900)
     labels:
       severity: warning
     annotations:
-      summary: 'Triton could not load {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with
-        $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
+      summary: 'Triton could not load {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ if
+        and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where
+        }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -1195,9 +1179,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- $info := printf `trt_failure_info{kind=~"model_load", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
@@ -1257,26 +1240,25 @@ groups:
       . }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTModelNotReady
-    expr: (topk without (reason) (1, max without (node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(trt_last_model_load_failure_timestamp_seconds,
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")))) > time() - 86400 and ignoring (reason) max without
-      (version, node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(trt_model_ready,
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*"))) == 0) unless on (namespace, where, program) ALERTS{alertname="TensorRTServerCrashLooping",
-      alertstate="firing", tool="triton"}
+    expr: (topk without (reason) (1, max without (node) (max without (instance, pod) (label_replace(label_join(trt_last_model_load_failure_timestamp_seconds,
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")))) > time() -
+      86400 and ignoring (reason) max without (version, node) (max without (instance, pod) (label_replace(label_join(trt_model_ready,
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))) == 0) unless
+      on (namespace, where, program) ALERTS{alertname="TensorRTServerCrashLooping", alertstate="firing", tool="triton"}
     for: 10m
     labels:
       severity: critical
     annotations:
-      summary: 'No version of {{ $labels.model }} is ready in {{ with $labels.program }}{{ . }} on {{ end }}{{ with
-        $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }}: {{ $labels.reason }}'
+      summary: 'No version of {{ $labels.model }} is ready in {{ with $labels.program }}{{ . }} on {{ end }}{{ if
+        and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where
+        }}: {{ $labels.reason }}'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_last_model_load_failure_timestamp_seconds{%s}[15m]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $advice := "" }}
@@ -1304,9 +1286,8 @@ groups:
         {{- if eq $at.reason "crashed" }}{{ $advice = "If it was killed, raise its memory limit. For a segfault, the backtrace after this line names the library; try the same request on a newer image." }}{{ end }}
         {{- if eq $at.reason "internal_error" }}{{ $advice = "Try a newer release, and report the lines around this one to its makers." }}{{ end }}
         {{- if eq $at.reason "unknown" }}{{ $advice = "Read the log just before the failure, and check that it has the program's errors too. `messages` in the config file can give a line a reason." }}{{ end }}
-        {{- $alike := printf `instance=%q, pod=%q, host=%q, program=%q, reason=%q`
-          $at.instance $at.pod $at.host $at.program $at.reason }}
-        {{- with $at.namespace }}{{ $alike = printf `%s, namespace=%q` $alike . }}{{ end }}
+        {{- $alike := printf `instance=%q, namespace=%q, pod=%q, host=%q, program=%q, reason=%q`
+          $at.instance $at.namespace $at.pod $at.host $at.program $at.reason }}
         {{- $info := printf `trt_failure_info{kind=~"model_load", %s, model=%q}` $alike $at.model }}
         {{- with query (printf "topk(1, 2 * %s or max_over_time(%s[1d]))" $info $info) }}
           {{- $advice = (first .).Labels.advice }}
@@ -1368,24 +1349,23 @@ groups:
 - name: trtexporter.memory
   rules:
   - alert: TensorRTGpuPeakHigh
-    expr: max without (build_id, outcome, reason) (((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_peak_gpu_mem_mib[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds[1h])
-      > time() - 3600)) / on (gpu_model) group_left () max by (gpu_model) (max_over_time(trt_gpu_capacity_mib{gpu_model!="unknown"}[1h]))))
-      > @share=0.9@
+    expr: max without (build_id, outcome, reason) (((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_peak_gpu_mem_mib[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds[1h]) > time() - 3600)) / on (gpu_model) group_left ()
+      max by (gpu_model) (max_over_time(trt_gpu_capacity_mib{gpu_model!="unknown"}[1h])))) > @share=0.9@
     labels:
       severity: warning
     annotations:
-      summary: Building {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace
-        }}{{ . }}/{{ end }}{{ $labels.where }} took {{ $value | humanizePercentage }} of the memory of its {{ $labels.gpu_model
-        }}
+      summary: Building {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ if and $labels.namespace
+        (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where }} took {{ $value |
+        humanizePercentage }} of the memory of its {{ $labels.gpu_model }}
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_peak_gpu_mem_mib{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_recent_build_peak_gpu_mem_mib{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1442,22 +1422,23 @@ groups:
       }}{{ end }}{{ with $labels.workload }}&var-workload={{ urlquery . }}{{ end }}{{ with $labels.host }}&var-host={{
       urlquery . }}{{ end }}
   - alert: TensorRTGpuNearlyFull
-    expr: max without (instance, pod) (label_replace(label_join(label_replace(label_join(sgn(trt_build_start_timestamp_seconds
-      > time() - 86400) * ignoring (tool, model, precision) group_left () max without (gpu_model) (trt_gpu_mem_mib{scope="device"}
-      / ignoring (scope) trt_gpu_capacity_mib), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"),
-      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) > @share=0.9@
+    expr: max without (instance, pod) (label_replace(label_join(sgn(trt_build_start_timestamp_seconds > time() -
+      86400) * ignoring (tool, model, precision) group_left () max without (gpu_model) (trt_gpu_mem_mib{scope="device"}
+      / ignoring (scope) trt_gpu_capacity_mib), "where", ";", "workload", "host", "pod", "instance"), "where", "$1",
+      "where", ";*([^;]*).*")) > @share=0.9@
     labels:
       severity: warning
     annotations:
       summary: The GPU on which {{ $labels.model }} is building in {{ with $labels.program }}{{ . }} on {{ end }}{{
-        with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }} is {{ $value | humanizePercentage }} full
+        if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where
+        }} is {{ $value | humanizePercentage }} full
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-(trt_build_start_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(-(trt_build_start_timestamp_seconds{%s} > time() - 86400), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1517,69 +1498,65 @@ groups:
   interval: 2m
   rules:
   - alert: TensorRTBuildSlower
-    expr: ((max without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) > @seconds=60@) / ignoring (node, where) group_left () (max without (build_id, node, where)
-      ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) and count without (build_id, node, where) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) >= @earlier=3@) or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
-      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host"), "namespace", "",
-      "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
-      and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded", model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
-      > time() - 3600))) > @seconds=60@) / ignoring (node, where, workload, container, job, textfile) group_left
-      () (max without (build_id, node, where, workload, container, job, textfile) ((max without (instance, pod)
-      (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) and count without (build_id, node, where, workload, container, job, textfile) ((max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) >= @earlier=3@) or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
+    expr: ((max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) > @seconds=60@)
+      / ignoring (node, where) group_left () (max without (build_id, node, where) ((max without (instance, pod)
+      (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]), "where", ";",
+      "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600))) and count without (build_id, node, where) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= @earlier=3@)
+      or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host", "pod", "instance"),
+      "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]) > time() - 3600))) > @seconds=60@) / ignoring (node,
+      where, workload, container, job, program, textfile) group_left () (max without (build_id, node, where, workload,
+      container, job, program, textfile) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) and count
+      without (build_id, node, where, workload, container, job, program, textfile) ((max without (instance, pod)
+      (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]), "where", ";",
+      "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= @earlier=3@)
+      or (max without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded",
       model!~"|unknown|model|engine|network|rank[0-9]+", precision="strongly_typed"}[1h]), "where", ";", "workload",
-      "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where",
-      "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
+      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded",
       model!~"|unknown|model|engine|network|rank[0-9]+", precision="strongly_typed"}[1h]) > time() - 3600))) > @seconds=60@)
-      / ignoring (node, where, workload, container, job, textfile, precision) group_left () (max without (build_id,
-      node, where, workload, container, job, textfile, precision) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job, textfile) (max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) and count without (build_id, node, where, workload, container, job, textfile, precision)
-      ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job, textfile) (max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) >= @earlier=3@)) > @ratio=1.5@
+      / ignoring (node, where, workload, container, job, program, textfile, precision) group_left () (max without
+      (build_id, node, where, workload, container, job, program, textfile, precision) ((max without (instance, pod)
+      (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]), "where", ";",
+      "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job, program, textfile) (max
+      without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) and count
+      without (build_id, node, where, workload, container, job, program, textfile, precision) ((max without (instance,
+      pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[7d]), "where",
+      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless ignoring
+      (build_id, node, where, workload, container, job, program, textfile) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_build_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_build_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600))) >= @earlier=3@))
+      > @ratio=1.5@
     labels:
       severity: warning
     annotations:
-      summary: Building {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace
-        }}{{ . }}/{{ end }}{{ $labels.where }} took {{ printf "%.1f" $value }} times as long as it used to
+      summary: Building {{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ if and $labels.namespace
+        (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where }} took {{ printf "%.1f"
+        $value }} times as long as it used to
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_build_seconds{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_recent_build_seconds{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1636,66 +1613,61 @@ groups:
       }}{{ end }}{{ with $labels.host }}&var-host={{ urlquery . }}{{ end }}{{ with $labels.model }}&var-model={{
       urlquery . }}{{ end }}
   - alert: TensorRTThroughputLower
-    expr: ((min without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)))) / ignoring (node, where) group_left () (quantile without (build_id, node, where) (0.5,
-      (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600))) and count without (build_id, node, where) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600))) >= @earlier=3@) or (min without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
-      > time() - 3600)))) / ignoring (node, where, workload, container, job, textfile) group_left () (quantile without
-      (build_id, node, where, workload, container, job, textfile) (0.5, (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600))) and count without (build_id, node, where, workload, container, job, textfile) ((max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600))) >= @earlier=3@) or (min without (build_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+",
-      precision="strongly_typed"}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where",
-      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+",
-      precision="strongly_typed"}[1h]) > time() - 3600)))) / ignoring (node, where, workload, container, job, textfile,
-      precision) group_left () (quantile without (build_id, node, where, workload, container, job, textfile, precision)
-      (0.5, (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job, textfile) (max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600))) and count without (build_id, node, where, workload, container, job, textfile, precision)
-      ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600)) unless ignoring (build_id, node, where, workload, container, job, textfile) (max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
-      > time() - 3600))) >= @earlier=3@)) < @ratio=0.8@
+    expr: ((min without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)))) / ignoring (node, where)
+      group_left () (quantile without (build_id, node, where) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
+      node, where) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@) or (min
+      without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
+      > time() - 3600)))) / ignoring (node, where, workload, container, job, program, textfile) group_left () (quantile
+      without (build_id, node, where, workload, container, job, program, textfile) (0.5, (max without (instance,
+      pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]), "where", ";", "workload",
+      "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h])
+      > time() - 3600)) unless ignoring (build_id, node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
+      node, where, workload, container, job, program, textfile) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@) or (min
+      without (build_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps{model!~"|unknown|model|engine|network|rank[0-9]+",
+      precision="strongly_typed"}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where",
+      ";*([^;]*).*")) and on (build_id) (max_over_time(trt_recent_benchmark_end_timestamp_seconds{model!~"|unknown|model|engine|network|rank[0-9]+",
+      precision="strongly_typed"}[1h]) > time() - 3600)))) / ignoring (node, where, workload, container, job, program,
+      textfile, precision) group_left () (quantile without (build_id, node, where, workload, container, job, program,
+      textfile, precision) (0.5, (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where, workload, container, job, program, textfile) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) and count without (build_id,
+      node, where, workload, container, job, program, textfile, precision) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600)) unless ignoring (build_id,
+      node, where, workload, container, job, program, textfile) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_benchmark_throughput_qps[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (build_id)
+      (max_over_time(trt_recent_benchmark_end_timestamp_seconds[1h]) > time() - 3600))) >= @earlier=3@)) < @ratio=0.8@
     labels:
       severity: warning
     annotations:
-      summary: '{{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ with $labels.namespace }}{{
-        . }}/{{ end }}{{ $labels.where }} reached only {{ $value | humanizePercentage }} of its usual throughput'
+      summary: '{{ $labels.model }} in {{ with $labels.program }}{{ . }} on {{ end }}{{ if and $labels.namespace
+        (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{ end }}{{ $labels.where }} reached only {{ $value
+        | humanizePercentage }} of its usual throughput'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(-min_over_time(trt_recent_benchmark_throughput_qps{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(-min_over_time(trt_recent_benchmark_throughput_qps{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -1752,49 +1724,48 @@ groups:
       }}{{ end }}{{ with $labels.host }}&var-host={{ urlquery . }}{{ end }}{{ with $labels.model }}&var-model={{
       urlquery . }}{{ end }}
   - alert: TensorRTServerStartSlower
-    expr: max without (node) (((max without (start_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) > @seconds=60@) / ignoring (node) group_left () (max without (start_id, node) ((max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) and count without (start_id, node) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) >= @earlier=3@) or (max without (start_id) ((max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded",
-      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host"), "namespace", "",
-      "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))
-      and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded", model!~"|unknown|model|engine|network|rank[0-9]+"}[1h])
-      > time() - 3600))) > @seconds=60@) / ignoring (node, where, workload, container, job, textfile) group_left
-      () (max without (start_id, node, where, workload, container, job, textfile) ((max without (instance, pod)
-      (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600)) unless ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) and count without (start_id, node, where, workload, container, job, textfile) ((max without
-      (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600)) unless ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
-      "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod",
-      "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h])
-      > time() - 3600))) >= @earlier=3@))) > @ratio=1.5@
+    expr: max without (node) (((max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
+      > @seconds=60@) / ignoring (node) group_left () (max without (start_id, node) ((max without (instance, pod)
+      (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]), "where",
+      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
+      and count without (start_id, node) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
+      >= @earlier=3@) or (max without (start_id) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]), "where", ";", "workload", "host", "pod", "instance"),
+      "where", "$1", "where", ";*([^;]*).*")) and on (start_id) (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded",
+      model!~"|unknown|model|engine|network|rank[0-9]+"}[1h]) > time() - 3600))) > @seconds=60@) / ignoring (node,
+      where, workload, container, job, program, textfile) group_left () (max without (start_id, node, where, workload,
+      container, job, program, textfile) ((max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless
+      ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
+      and count without (start_id, node, where, workload, container, job, program, textfile) ((max without (instance,
+      pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[7d]), "where",
+      ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) unless on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)) unless
+      ignoring (start_id, node) (max without (instance, pod) (label_replace(label_join(max_over_time(trt_recent_server_start_seconds{outcome="succeeded"}[1h]),
+      "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*")) and on (start_id)
+      (max_over_time(trt_recent_server_start_end_timestamp_seconds{outcome="succeeded"}[1h]) > time() - 3600)))
+      >= @earlier=3@))) > @ratio=1.5@
     labels:
       severity: warning
     annotations:
       summary: '{{ $labels.tool }}{{ with $labels.model }} ({{ . }}){{ end }} in {{ with $labels.program }}{{ .
-        }} on {{ end }}{{ with $labels.namespace }}{{ . }}/{{ end }}{{ $labels.where }} took {{ printf "%.1f" $value
-        }} times as long to start as it used to'
+        }} on {{ end }}{{ if and $labels.namespace (ne $labels.where $labels.host) }}{{ $labels.namespace }}/{{
+        end }}{{ $labels.where }} took {{ printf "%.1f" $value }} times as long to start as it used to'
       description: |-
         {{- $at := $labels }}
         {{- $same := "" }}
         {{- range $name, $value := $labels }}
           {{- if ne $name "where" }}{{ $same = printf "%s%s=%q," $same $name $value }}{{ end }}
         {{- end }}
-        {{- range query (printf `sort(label_replace(label_join(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{%s}[1h]), "where", ";", "workload", "host"), "namespace", "", "where", ";.+"), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
+        {{- range query (printf `sort(label_replace(label_join(max_over_time(trt_recent_server_start_seconds{%s}[1h]), "where", ";", "workload", "host", "pod", "instance"), "where", "$1", "where", ";*([^;]*).*"))` $same) }}
           {{- if eq .Labels.where $labels.where }}{{ $at = .Labels }}{{ end }}
         {{- end }}
         {{- $odd := `^\W+|[^\w.:-]` }}
@@ -2368,9 +2339,13 @@ groups:
   interval: 2m
   rules:
   - alert: TensorRTDeviceSilent
-    expr: (max without (instance, namespace, pod, node, input) ((max by (job, instance, input) (last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m]))
-      - on (job, instance, input) group_right () last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m])
-      > @seconds=1800@) or ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d])
+    expr: (max without (instance, namespace, pod, node, input) ((max by (job, input) ((max without (instance, namespace,
+      pod, node) (max_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[2d]) unless on
+      (job, instance) max_over_time(up{job=~".*trtexporter.*"}[10m]) == 0) and on (job, input) last_over_time(trtexporter_input_bytes_total[10m])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds{input="journal"})) - on (job, input) group_right
+      () (max without (instance, namespace, pod, node) (max_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[2d])
+      unless on (job, instance) max_over_time(up{job=~".*trtexporter.*"}[10m]) == 0) and on (job, input) last_over_time(trtexporter_input_bytes_total[10m])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds{input="journal"}) > @seconds=1800@) or ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d])
       unless on (host) trtexporter_host_last_message_timestamp_seconds unless on (job, instance) trtexporter_host_last_message_timestamp_seconds{input="journal"}
       unless on (job, instance) up{job=~".*trtexporter.*"}) and on (job) trtexporter_host_last_message_timestamp_seconds{input="journal"}))
       >= bool 0) * on (host) group_left () (time() - (max by (host) (max_over_time(trtexporter_host_last_message_timestamp_seconds[2d]))
@@ -2388,11 +2363,15 @@ groups:
     dashboard: /d/trtexporter-devices?from=now-6h&to=now{{ with $labels.host }}&var-host={{ urlquery . }}{{ end
       }}
   - alert: TensorRTAllDevicesSilent
-    expr: count by (job, input) (max by (job, input, host) ((last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m])
-      unless on (job, instance, input) (time() - last_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[10m])
-      <= @seconds=1800@)) or ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d])
-      unless on (host) trtexporter_host_last_message_timestamp_seconds unless on (job, instance) trtexporter_host_last_message_timestamp_seconds{input="journal"}
-      unless on (job, instance) up{job=~".*trtexporter.*"}) unless on (job) trtexporter_host_last_message_timestamp_seconds{input="journal"}))
+    expr: count by (job, input) (max by (job, input, host) (((max without (instance, namespace, pod, node) (max_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[2d])
+      unless on (job, instance) max_over_time(up{job=~".*trtexporter.*"}[10m]) == 0) and on (job, input) last_over_time(trtexporter_input_bytes_total[10m])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds{input="journal"}) unless on (job, input)
+      (time() - (max without (instance, namespace, pod, node) (max_over_time(trtexporter_host_last_message_timestamp_seconds{input!="journal"}[2d])
+      unless on (job, instance) max_over_time(up{job=~".*trtexporter.*"}[10m]) == 0) and on (job, input) last_over_time(trtexporter_input_bytes_total[10m])
+      unless on (host) trtexporter_host_last_message_timestamp_seconds{input="journal"}) <= @seconds=1800@)) or
+      ((max_over_time(trtexporter_host_last_message_timestamp_seconds{input="journal"}[2d]) unless on (host) trtexporter_host_last_message_timestamp_seconds
+      unless on (job, instance) trtexporter_host_last_message_timestamp_seconds{input="journal"} unless on (job,
+      instance) up{job=~".*trtexporter.*"}) unless on (job) trtexporter_host_last_message_timestamp_seconds{input="journal"}))
       and on (host) (time() - (max by (host) (max_over_time(trtexporter_host_last_message_timestamp_seconds[2d]))
       >= min by (host) (min_over_time(trtexporter_host_last_message_timestamp_seconds[2d])) + @heard_for=3600@)
       > @seconds=1800@))

@@ -96,7 +96,7 @@ that are still to come. The settings and variables that name a file on such a vo
     {{- $mounts = append $mounts $mount }}
   {{- else }}
     {{- range $env }}
-      {{- if hasPrefix (print (clean $mount.mountPath) "/") (print .value "/") }}
+      {{- if contains (print (clean $mount.mountPath) "/") (print .value "/") }}
         {{- $env = without $env . }}
       {{- end }}
     {{- end }}
