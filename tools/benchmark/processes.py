@@ -95,6 +95,8 @@ class Cost(NamedTuple):
 
 def cost_of(*command):
     """Of a command that must succeed."""
+    # A child's peak starts from its parent's, so forget what writing the logs took.
+    Path("/proc/self/clear_refs").write_text("5")
     started = time.monotonic()
     with subprocess.Popen(list(map(str, command)), **_QUIET) as process:
         _, process.returncode, usage = os.wait4(process.pid, 0)
