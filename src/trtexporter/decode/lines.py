@@ -84,10 +84,10 @@ class LineCutter(Struct):
         return (self.long_line_prefix or b"") + self.unfinished + b"\n"
 
     def masked(self) -> "LineCutter":
-        """A copy without credentials, to be saved."""
-        if not self.unfinished:
+        """Without credentials, to be saved. It is a copy only if there were any."""
+        if not self.unfinished or (masked := mask(bytes(self.unfinished))) == self.unfinished:
             return self
-        return structs.replace(self, unfinished=bytearray(mask(bytes(self.unfinished))))
+        return structs.replace(self, unfinished=bytearray(masked))
 
     def _part(self, text: bytes) -> bytes:
         return b"%s%s\n" % (self.long_line_prefix, text.lstrip())

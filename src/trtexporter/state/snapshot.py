@@ -51,7 +51,8 @@ def encode(snapshot: Snapshot) -> bytes:
 
 
 def seal(state: bytes, version: int = VERSION) -> bytes:
-    return msgspec.json.encode(_Sealed(version, crc32(state), msgspec.Raw(state)))
+    # An encoder would reserve half as much again as the state, which can be many MiB.
+    return b'{"version":%d,"crc32":%d,"state":%b}' % (version, crc32(state), state)
 
 
 def decode(content: bytes) -> Snapshot:
