@@ -51,6 +51,11 @@ def variable(label: str, title: str, selector: str) -> dashboard.QueryVariable:
     )
 
 
+def in_range(selector: str) -> str:
+    """Each series at its highest in the dashboard's time range, though it may be gone by now."""
+    return f"max_over_time({selector}[{RANGE.duration}])"
+
+
 def scope_variables() -> list[dashboard.QueryVariable]:
     signs_of_life = (
         catalogue.BUILDS,

@@ -67,7 +67,7 @@ def _recent_builds() -> table_builder.Panel:
     row = f"build_id, {ENGINE}, where, tool, gpu_model, outcome, reason"
 
     def of_each(metric: Metric) -> str:
-        values = f"max_over_time({select(metric, *SCOPE)}[{RANGE.duration}])"
+        values = board.in_range(select(metric, *SCOPE))
         return f"max by (build_id) ({values} and on (build_id) {ended})"
 
     return table(

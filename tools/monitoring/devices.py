@@ -4,29 +4,24 @@ from grafana_foundation_sdk.builders import table as table_builder
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from tools.monitoring import board, failures, kinds, panels, promql, tables
-from tools.monitoring.board import HOST, INSTANCE, RANGE, Section
+from tools.monitoring.board import HOST, INSTANCE, Section, in_range
 from tools.monitoring.panels import any_is_bad, colors, number
 from tools.monitoring.promql import JOURNAL, select
 from tools.monitoring.tables import Column, label, table, word
 from trtexporter.metrics import catalogue
 
-
-def _in_range(selector: str) -> str:
-    return f"max_over_time({selector}[{RANGE.duration}])"
-
-
-_HEARD = f"max by (host) ({_in_range(select(catalogue.HOST_LAST_MESSAGE, HOST, INSTANCE))})"
+_HEARD = f"max by (host) ({in_range(select(catalogue.HOST_LAST_MESSAGE, HOST, INSTANCE))})"
 
 
 def _on_devices(series: str) -> str:
     """What a device's own exporter reads from files has no `host`, so it takes that of the journal."""
-    journals = _in_range(select(catalogue.HOST_LAST_MESSAGE, JOURNAL, INSTANCE))
+    journals = in_range(select(catalogue.HOST_LAST_MESSAGE, JOURNAL, INSTANCE))
     own_host = f"sgn(topk by (job, instance) (1, {journals}))"
     from_files = f"(({series}) and on (host) vector(1)) * on (job, instance) group_left (host) {own_host}"
     return f"((({series}) or {from_files}) and on (host) {_HEARD})"
 
 
-_VERSIONS = _on_devices(_in_range(select(catalogue.VERSION_SEEN, INSTANCE)))
+_VERSIONS = _on_devices(in_range(select(catalogue.VERSION_SEEN, INSTANCE)))
 _VERSION = f"topk by (host) (1, max by (host, trt_version) ({_VERSIONS}))"
 _FAILURES = (
     f"max by (host, program, kind, model, reason) ({_on_devices(failures.times_of(kinds.ALL, INSTANCE))})"

@@ -65,7 +65,7 @@ def _rows(shown: tuple[Kind, ...]) -> str:
     times = f"max by ({_SAME_FAILURE}, tool, node, advice) ({_by_writer(' or '.join(map(_times, shown)))})"
     info = select(catalogue.FAILURE_INFO, *SCOPE)
     # A present series beats a past one.
-    lines = _by_writer(f"2 * {info} or max_over_time({info}[{RANGE.duration}])")
+    lines = _by_writer(f"2 * {info} or {board.in_range(info)}")
     latest_line = f"sgn(topk by ({_SAME_FAILURE}) (1, {lines}))"
     with_line = f"{times} * on ({_SAME_FAILURE}) group_left (evidence, advice) {latest_line}"
     return f"({with_line} or on ({_SAME_FAILURE}) {times})"

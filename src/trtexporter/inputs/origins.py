@@ -6,11 +6,10 @@ from trtexporter.inputs import stdin
 from trtexporter.inputs.files.globs import Glob, first_to_match
 from trtexporter.inputs.files.patterns import file_origin
 from trtexporter.inputs.input import top_level_origin
-from trtexporter.inputs.journal import services
 from trtexporter.inputs.syslog.senders import sender_origin
 from trtexporter.records.errors import SetupError
 from trtexporter.records.settings import InputSettings, Settings
-from trtexporter.records.sources import Origin, Sender
+from trtexporter.records.sources import JOURNAL_KEY_PREFIX, Origin, Sender
 
 
 def origins(settings: Settings) -> Callable[[str, Sender | None], Origin]:
@@ -23,7 +22,7 @@ def origins(settings: Settings) -> Callable[[str, Sender | None], Origin]:
     def origin_of(key: str, sender: Sender | None) -> Origin:
         if sender:
             return sender_origin(key, sender, listeners.get(sender.listener, any_listener))
-        if key == stdin.KEY or key.startswith(services.KEY_PREFIX):
+        if key == stdin.KEY or key.startswith(JOURNAL_KEY_PREFIX):
             return top_level_origin(key, settings)
         glob = first_to_match(globs, key)
         return glob.pattern.origin(key) if glob else file_origin(key, settings.model, settings.label)

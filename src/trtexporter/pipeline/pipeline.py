@@ -51,7 +51,7 @@ class PipelineState(Struct):
     readiness: ReadinessState
     sources: list[SourceState]
     clock: float
-    hosts: list[Host] = []
+    hosts: list[Host]
 
 
 class Pipeline:
@@ -215,8 +215,14 @@ class Pipeline:
     def dump(self) -> PipelineState:
         """It shares its parts with the pipeline: encode it before the next call."""
         sources = [source.dump() for source in self._sources.values()]
-        kept = self._store.dump(), self._history.dump(), self._readiness.dump()
-        return PipelineState(*kept, sources, self._clock(), self._hosts.dump())
+        return PipelineState(
+            self._store.dump(),
+            self._history.dump(),
+            self._readiness.dump(),
+            sources,
+            self._clock(),
+            self._hosts.dump(),
+        )
 
     def restore(
         self, state: PipelineState, saved_by: float, origin_of: Callable[[str, Sender | None], Origin]

@@ -12,10 +12,11 @@ from msgspec.structs import replace
 
 from trtexporter.inputs.input import AdaptiveReadSize, Input, ReadCounter, Sink
 from trtexporter.inputs.journal.journalctl import Entry, Journalctl, JournalctlError, entry_of, read_lines
-from trtexporter.inputs.journal.services import KEY_PREFIX, Services
+from trtexporter.inputs.journal.services import Services
 from trtexporter.inputs.syslog.senders import Senders
 from trtexporter.records.report import InputHealth
 from trtexporter.records.settings import Settings
+from trtexporter.records.sources import JOURNAL, JOURNAL_KEY_PREFIX
 from trtexporter.state.positions import Bookmark, JournalPosition
 
 _RETRY_SECONDS = (1, 2, 5, 15)
@@ -69,7 +70,7 @@ class JournalInput(Input):
 
     def health(self) -> Iterable[InputHealth]:
         yield InputHealth(
-            name="journal",
+            name=JOURNAL,
             kind="journal",
             bytes_read=self._counter.bytes_read,
             last_read_at=self._counter.last_read_at,
@@ -77,7 +78,7 @@ class JournalInput(Input):
         )
 
     def is_behind(self, key: str) -> bool:
-        return key.startswith(KEY_PREFIX) and time.monotonic() < self._busy_until
+        return key.startswith(JOURNAL_KEY_PREFIX) and time.monotonic() < self._busy_until
 
     async def _keep_following(self, sink: Sink) -> None:
         failures = 0

@@ -16,7 +16,6 @@ from trtexporter.records.settings import Settings
 from trtexporter.records.sources import JOURNAL_KEY_PREFIX, Block
 from trtexporter.state.positions import ServiceRun
 
-KEY_PREFIX = JOURNAL_KEY_PREFIX
 _LONGEST_NAME = 255
 _PROCESSES_REMEMBERED = 1024
 
@@ -48,7 +47,7 @@ class Services:
     def reconfigure(self, settings: Settings, sink: Sink) -> None:
         self._settings = settings
         sink.relabel(
-            lambda old: top_level_origin(old.key, settings) if old.key.startswith(KEY_PREFIX) else old
+            lambda old: top_level_origin(old.key, settings) if old.key.startswith(JOURNAL_KEY_PREFIX) else old
         )
 
     def _note(self, sink: Sink, key: str, run: ServiceRun) -> None:
@@ -64,7 +63,7 @@ class Services:
             run = entry.field("CONTAINER_ID")
         else:
             name, run = self._unit_of(entry, process), entry.field("_SYSTEMD_INVOCATION_ID")
-        return KEY_PREFIX + name[:_LONGEST_NAME], ServiceRun(run[:_LONGEST_NAME], process)
+        return JOURNAL_KEY_PREFIX + name[:_LONGEST_NAME], ServiceRun(run[:_LONGEST_NAME], process)
 
     def _unit_of(self, entry: Entry, process: str) -> str:
         """journald cannot find the unit of a process that has exited, so its last entry may have none."""
