@@ -147,11 +147,12 @@ MEMORY = (
 LIKE_BUILDS = """\
 ### Like builds
 
-A result is compared with those of the same model, tool, namespace, host, program and labels of your own, and
-a build also with the same kind of GPU. Among them, the first of these that has three results is its baseline:
+A result is compared with those of the same model, tool, namespace, host and labels of your own, and a
+build also with the same kind of GPU. Among them, the first of these that has three results is its baseline:
 
-1. Those of its own workload and precision.
-2. Those of other workloads, since per-commit Jobs, Argo, Tekton and GitLab give each run a new one.
+1. Those of its own workload, program, textfile and precision.
+2. Those of other workloads, programs or textfiles, since per-commit Jobs, Argo, Tekton, GitLab and
+   `docker run` give each run a new one.
 3. For `strongly_typed`, those of other precisions too, since an upgrade of TensorRT puts it in their place.
 
 The last two take only workloads and precisions with no result in the last hour, so one that is added beside
