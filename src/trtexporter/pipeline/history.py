@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from trtexporter.metrics.store import Store
 from trtexporter.pipeline.shelf import R, Shelf
 from trtexporter.records.results import (
     Benchmark,
@@ -47,9 +48,9 @@ class History:
     Each use has its own shelves, so that the page's older results take no room from a burst of new series.
     """
 
-    def __init__(self, max_series: int) -> None:
+    def __init__(self, store: Store) -> None:
         # Each has up to twelve samples: with one in progress, a benchmark, a start and a failure's evidence.
-        self.limit = max(1, min(MAX_RECENT, max_series // 40))
+        self.limit = max(1, min(MAX_RECENT, store.max_series // 40))
         self._shown: dict[type, Shelf[Any]] = {
             kind: Shelf(self.limit) for kind in (Build, Benchmark, ServerStart)
         }

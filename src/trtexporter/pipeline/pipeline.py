@@ -80,7 +80,7 @@ class Pipeline:
         self._on_result = on_result
         self._on_failure = on_failure
         self._evidence_in_metrics = evidence and evidence_in_metrics
-        self._history = History(store.max_series)
+        self._history = History(store)
         self._readiness = Readiness(store)
         self._hosts = Hosts(store)
         self._streams = Streams(store, self._readiness, host, self._settled)
