@@ -1,39 +1,18 @@
-"""Write the table of settings in docs/configuration.md from the commands' own options."""
+"""Write the list of settings in docs/configuration.md from the commands' own options."""
 
 import re
+import textwrap
 from pathlib import Path
 
-from trtexporter.cli.demo import demo
-from trtexporter.cli.options import OPTIONS, flag
-from trtexporter.cli.run import run
-from trtexporter.cli.scan import scan
-from trtexporter.cli.serve import serve
-from trtexporter.records.settings import Settings
+from trtexporter.cli.options import OPTIONS
 
 PAGE = Path(__file__).parent.parent / "docs/configuration.md"
-_TABLE = re.compile(r"(?<=<!-- make configuration-docs -->\n)(?:\|.*\n)*")
-
-
-def _row(name):
-    metavar, meaning = OPTIONS[name]
-    default = getattr(Settings(), name)
-    if isinstance(default, tuple | dict):
-        default, meaning = None, f"{meaning} Repeatable."
-    if isinstance(default, bool):
-        default = str(default).lower()
-    commands = [each.name for each in (serve, run, scan, demo) if name in [p.name for p in each.params]]
-    cells = [
-        f"`{flag(name)} {metavar}`" if metavar else f"`{flag(name)}`",
-        "" if default is None else f"`{default}`",
-        ", ".join(commands),
-        meaning.replace("*", r"\*"),
-    ]
-    return f"| {' | '.join(cells)} |\n"
+_LIST = re.compile(r"(?<=<!-- make configuration-docs -->\n)(?:.+\n)*")
 
 
 def page():
-    table = "| Flag | Default | Commands | Meaning |\n|---|---|---|---|\n" + "".join(map(_row, OPTIONS))
-    return _TABLE.sub(lambda _: table, PAGE.read_text())
+    keys = textwrap.fill(", ".join(f"`{name}`" for name in OPTIONS) + ".", 116)
+    return _LIST.sub(lambda _: f"{keys}\n", PAGE.read_text())
 
 
 if __name__ == "__main__":

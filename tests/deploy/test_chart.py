@@ -1,10 +1,10 @@
 """What the chart renders, and what it refuses."""
 
+import itertools
 import json
 import re
 
 import pytest
-import yaml
 
 from tests.support.helm import CHART, EXAMPLES, RefusedError, call, of_kind, only, render
 from tools import examples
@@ -130,8 +130,14 @@ def test_the_schema_knows_the_daemons_settings_and_reserved_labels():
     assert set(config["label"]["propertyNames"]["not"]["enum"]) == RESERVED_LABELS
 
 
-def test_the_docs_name_every_value():
-    named = set(re.findall(r"`([\w.]+)`", (CHART.parents[2] / "docs" / "deploy.md").read_text()))
-    for key, value in yaml.safe_load((CHART / "values.yaml").read_text()).items():
-        for child in value if isinstance(value, dict) and key not in named else [None]:
-            assert named & {key, f"{key}.{child}", f".{child}"}, (key, child)
+def test_every_value_is_explained_where_the_docs_point():
+    assert "/values.yaml)" in (CHART.parents[2] / "docs" / "deploy.md").read_text()
+    as_in_kubernetes = {
+        *("enabled", "repository", "pullPolicy", "resources", "requests", "limits", "labels", "annotations"),
+        *("podLabels", "podAnnotations", "securityContext", "podSecurityContext", "extraVolumeMounts"),
+        *("affinity", "nodeSelector", "tolerations", "priorityClassName"),
+    }
+    lines = (CHART / "values.yaml").read_text().splitlines()
+    for above, line in itertools.pairwise(lines):
+        if (key := re.match(r"(?:  )?(\w+):", line)) and key[1] not in as_in_kubernetes:
+            assert above.lstrip().startswith("#"), f"{key[1]} has no comment"

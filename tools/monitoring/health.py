@@ -171,7 +171,7 @@ def _inputs() -> Section:
             graph("Bytes behind", "Written, but not yet read.", {"{{instance}}": behind}, "bytes", width=8),
             graph(
                 "Drops",
-                "Everything cut, refused or lost. The runbook explains each reason.",
+                "Everything cut, refused or lost. docs/guarantees.md explains each reason.",
                 {"{{reason}}": f"{drops} > 0 or {no_drops}"},
                 "cps",
                 width=8,

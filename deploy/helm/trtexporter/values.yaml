@@ -11,6 +11,7 @@ image:
   # Names of Secrets. A pod with the sidecar lists its own.
   pullSecrets: []
 
+# The start of every object's name.
 fullnameOverride: ""
 
 # Of the exporter's container. Each mode's `resources` are merged over them. See docs/performance.md.
@@ -24,6 +25,7 @@ resources:
 # The exporter's settings, spelt as in its config file: model, label, messages, max_series,
 # evidence, public_evidence, evidence_in_metrics, from_end and log_level. The chart sets the others.
 # Running pods reload model, label, messages and log_level. A change to the rest replaces them.
+# The sidecar refuses `messages`.
 config: {}
 
 # More variables for the exporter's container.
@@ -34,6 +36,9 @@ extraVolumes: []
 extraVolumeMounts: []
 
 # Before an install or upgrade, a Job runs `trtexporter check` for the DaemonSet, and one for the gateway.
+# It needs no GPU, runs as the service account `default` outside any mesh, and its pull Secrets must exist.
+# A missing Secret fails an upgrade, but is left unchecked at the first install or under a parent chart.
+# So are files on extraVolumes other than Secrets and ConfigMaps.
 configCheck:
   enabled: true
   # To be scheduled, pull the image and run. Keep it under helm's --timeout.
@@ -48,7 +53,9 @@ configCheck:
   podAnnotations: {}
 
 # Protects the web port of the DaemonSet and the gateway, with Secrets in the release's namespace.
+# Their probes and PodMonitors follow, and a changed Secret needs no restart.
 web:
+  # Serve HTTPS.
   tls:
     # A kubernetes.io/tls Secret.
     secretName: ""
@@ -56,27 +63,32 @@ web:
     serverName: trtexporter
     # The Secret's key for the CA that Prometheus trusts. Empty trusts the public ones.
     caKey: ca.crt
+  # Ask for a user and password.
   basicAuth:
     # Its key `users` has USER:PASSWORD lines. Prometheus sends its keys `username` and `password`.
     secretName: ""
+  # Ask for a token.
   bearerToken:
     # With both kinds of credential, either will do, and Prometheus sends the token.
     secretName: ""
+    # The Secret's key that holds one token.
     key: token
 
 # One pod on each GPU node reads every container's log. No workload changes.
 daemonset:
   enabled: true
-  # Names or globs. Empty reads every namespace.
+  # Names or globs, here and in the two lists below. Empty reads every namespace. Running pods reload all three.
   namespaces: []
+  # Left out, even if `namespaces` matches them.
   excludeNamespaces: [kube-system]
   # Containers named trtexporter are always skipped: a sidecar has counted what it echoes.
   excludeContainers: []
-  # The kubelet's podLogsDir.
+  # The kubelet's podLogsDir. One with an unusual name is mounted at /host/pods.
   podLogs: /var/log/pods
   # Mounted read-only, for logs that link elsewhere. Docker Engine needs /var/lib/docker/containers.
   extraHostPaths: []
-  # Offsets and counters outlive the pod under this folder. Empty keeps them in an emptyDir.
+  # Offsets and counters outlive the pod under this folder. Empty keeps them in an emptyDir, so a new pod
+  # reads the logs again.
   stateHostPath: /var/lib/trtexporter
   resources: {}
   # Pod logs belong to root. It gets no capability.
@@ -93,7 +105,8 @@ daemonset:
   podLabels: {}
   podAnnotations: {}
 
-# One pod receives syslog from machines outside the cluster.
+# One pod receives syslog from machines outside the cluster. The PodMonitor keeps the gateway's own
+# namespace off the senders' series.
 gateway:
   enabled: false
   # The Service's ports. 0 turns one off.
@@ -101,16 +114,18 @@ gateway:
     tcp: 601
     udp: 514
     tls: 6514
+  # For the TLS port. TCP and UDP accept anybody who can reach them.
   tls:
     # A kubernetes.io/tls Secret. Without one, the TLS port stays closed. A renewal needs no restart.
     secretName: ""
     # Accept only senders signed by the Secret's ca.crt.
     verifyClients: false
+  # The Service that senders connect to.
   service:
     type: ClusterIP
     annotations: {}
     loadBalancerSourceRanges: []
-  # Without it, counters start again with each new pod.
+  # A claim for the state folder. Without it, counters start again with each new pod.
   persistence:
     enabled: false
     storageClassName: ""
@@ -134,10 +149,11 @@ gateway:
 sidecar:
   # How long it serves after the workload has ended: two scrape intervals and a little.
   lingerSeconds: 65
-  # Once the shared log takes this much disk, it frees what it has read.
+  # Once the shared log takes this much disk, it frees what it has copied and saved.
   truncateAtMiB: 64
   # As `web`, and credentials need TLS. Set it in the workload's chart, for the container, and in the
-  # cluster's release, for the PodMonitor. Each reads the Secrets in its own namespace.
+  # cluster's release, for the PodMonitor. Each reads the Secrets in its own namespace. A sidecar with
+  # no TLS where the release expects it counts as down.
   web: {}
   resources: {}
   securityContext:
@@ -145,14 +161,16 @@ sidecar:
     runAsUser: 65532
     runAsGroup: 65532
 
-# An endpoint turns the push on.
+# An endpoint turns the push on. If the push reaches the Prometheus that also scrapes, turn the PodMonitor off,
+# or builds count twice.
 otlp:
   # Such as http://collector.monitoring:4318. $(NODE_IP) stands for the node's address.
   endpoint: ""
   # http/protobuf or grpc.
   protocol: http/protobuf
+  # Between pushes of metrics.
   intervalSeconds: 30
-  # Also send each build and model load as a span.
+  # Also send each build, model load and server start as a span.
   traces: false
   # Also send each failure as a log record.
   logs: false
@@ -162,16 +180,20 @@ otlp:
     key: headers
 
 # These two need the Prometheus Operator. `auto` creates them where the cluster has its CRDs.
+# `helm template` cannot tell, so set `true` there.
 podMonitor:
   enabled: auto
   # kube-prometheus-stack needs `release: ITS_RELEASE_NAME`, here and on the rules.
   labels: {}
+  # Between scrapes.
   interval: 30s
-  # Also scrape pods, in any namespace, that have the label trtexporter/workload.
+  # Also scrape pods, in any namespace, that have the label trtexporter/workload. Leave it on in one
+  # release only.
   sidecars: true
   # For every PodMonitor, after the chart's own.
   metricRelabelings: []
 
+# The alerts.
 prometheusRule:
   enabled: auto
   labels: {}
@@ -210,10 +232,12 @@ dashboards:
 # NetworkPolicy peers, and an empty one means anybody.
 networkPolicy:
   enabled: false
+  # Who may reach the web port.
   metricsFrom:
     - namespaceSelector:
         matchLabels:
           kubernetes.io/metadata.name: monitoring
+  # Who may send to the gateway.
   syslogFrom: []
-  # Without an OTLP endpoint, no connection leaves at all.
+  # Where pushes may go. Without an OTLP endpoint, no connection leaves at all.
   otlpTo: []

@@ -90,7 +90,6 @@ SILENCE = (
 TURNING_THEM_ON = """\
 ### Turning these on
 
-These two are off by default, since only you know whether your senders are meant to stay on, and have a
-heartbeat. In the chart, set `prometheusRule.silentDevices: true`. Elsewhere, add
-`deploy/prometheus/optional/devices.rules.yaml` to `rule_files`. Keep `seconds` and `for` above the
-heartbeat's interval, and `seconds` the same in both alerts. Devices are told apart by their host names."""
+These two are off by default, since only you know whether your devices are meant to stay on. Set
+`prometheusRule.silentDevices: true`, or load `deploy/prometheus/optional/devices.rules.yaml`. Keep `seconds`
+and `for` above the heartbeat's interval, and `seconds` the same in both. Devices need distinct host names."""

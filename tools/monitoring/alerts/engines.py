@@ -63,20 +63,20 @@ FAILURES = (
         kinds.BUILD,
         "TensorRTBuildFailed",
         f"Building {MODEL} failed in {PLACE}: {REASON}",
-        "An engine build failed in the last 15 minutes. The alert ends by itself, mended or not.",
+        "An engine build failed.",
     ),
     on_failure(
         kinds.BENCHMARK,
         "TensorRTBenchmarkFailed",
         f"The engine of {MODEL} did not run in {PLACE}: {REASON}",
-        "trtexec had an engine, but its inference failed, in the last 15 minutes.",
+        "trtexec had an engine, but its inference failed.",
     ),
     Alert(
         "TensorRTBuildOOMKilled",
         _build_oom_killed(),
         f"Building {MODEL} was cut short in {PLACE}: OOMKilled",
         "A container of the pod was killed for its use of host memory while a build was open. "
-        "It needs kube-state-metrics, and is quiet without it.",
+        "It needs kube-state-metrics.",
         (
             "Confirm it with `kubectl describe pod`.",
             "Raise the container's memory limit. The builder can need several times the model's size in host "
@@ -88,7 +88,7 @@ FAILURES = (
         "TensorRTBuildStuck",
         f"{open_for(catalogue.BUILD_START)} > {threshold('seconds', promql.STUCK_SECONDS)}",
         f"Building {MODEL} in {PLACE} has no result after {{{{ $value | humanizeDuration }}}}",
-        "A build has been open for more than two hours. The alert ends after a day at the latest.",
+        "A build has been open for more than two hours.",
         (
             "Check that the process is alive. One that was killed prints nothing, so its build looks open.",
             "If it is alive and the GPU is busy, it is still timing tactics. A timing cache or a lower "
@@ -101,13 +101,13 @@ FAILURES = (
         kinds.ENGINE_LOAD,
         "TensorRTEngineLoadFailed",
         f"The engine of {MODEL} did not load in {PLACE}: {REASON}",
-        "An engine could not be deserialized in the last 15 minutes.",
+        "An engine could not be deserialized.",
     ),
     on_failure(
         kinds.MODEL_LOAD,
         "TensorRTModelLoadFailed",
         f"Triton could not load {MODEL} in {PLACE}: {REASON}",
-        "Triton failed to load a model, on any backend, in the last 15 minutes. "
+        "Triton failed to load a model, on any backend. "
         "By default that ends the server before its own metrics port opens.",
     ),
     Alert(
@@ -115,7 +115,7 @@ FAILURES = (
         _model_not_ready(),
         f"No version of {MODEL} is ready in {PLACE}: {REASON}",
         "A model failed to load, and no version of it is ready in any pod of the workload. "
-        f"The alert ends a day after the last failure at the latest, and gives way to {CRASH_LOOP.name}.",
+        f"The alert gives way to {CRASH_LOOP.name}.",
         ("Requests for this model fail: roll back to the last version or image that loaded.",),
         culprit=highest(catalogue.LAST_MODEL_LOAD_FAILURE, LATELY.duration),
         failures=(kinds.MODEL_LOAD,),
@@ -148,16 +148,13 @@ LIKE_BUILDS = """\
 ### Like builds
 
 A result is compared with those of the same model, tool, namespace, host and labels of your own, and a
-build also with the same kind of GPU. Among them, the first of these that has three results is its baseline:
+build also with the same kind of GPU. A label that changes with each run, such as a commit, leaves no
+baseline.
 
-1. Those of its own workload, program, textfile and precision.
-2. Those of other workloads, programs or textfiles, since per-commit Jobs, Argo, Tekton, GitLab and
-   `docker run` give each run a new one.
-3. For `strongly_typed`, those of other precisions too, since an upgrade of TensorRT puts it in their place.
-
-The last two take only workloads and precisions with no result in the last hour, so one that is added beside
-another is not held to it. They need a telling name: a Triton's start, or a model called `unknown` or `model`,
-has only the first. A label of your own that changes with each run, such as a commit, leaves no baseline."""
+Results of the same workload, program, textfile and precision come first. If there are fewer than three,
+workloads with no result in the last hour are taken too, since CI often names each run anew. Last, a
+`strongly_typed` build is compared with other precisions, which it replaces when TensorRT is upgraded.
+Triton's starts, and models called `unknown` or `model`, have only the first."""
 
 REGRESSIONS = (
     Alert(

@@ -70,20 +70,20 @@ SERVERS = (
         kinds.START,
         "TensorRTServerStartFailed",
         f"{_SERVER} did not start in {PLACE}: {REASON}",
-        "Triton, TensorRT-LLM, vLLM or NIM gave up or died before it was ready, in the last 15 minutes.",
+        "Triton, TensorRT-LLM, vLLM or NIM gave up or died before it was ready.",
     ),
     on_failure(
         kinds.CRASH,
         "TensorRTServerCrashed",
         f"{_SERVER} crashed in {PLACE}: {REASON}",
-        "A server that was ready died in the last 15 minutes, with no orderly stop.",
+        "A server that was ready died with no orderly stop.",
     ),
     CRASH_LOOP,
     Alert(
         "TensorRTServerStartStuck",
         f"{open_for(catalogue.SERVER_STARTING)} > {_STUCK}",
         f"{_SERVER} in {PLACE} is still starting after {_TIME_OPEN}",
-        "A server has been starting for more than half an hour. The alert ends after a day at the latest.",
+        "A server has been starting for more than half an hour.",
         (
             "Check that the process is alive. One that was killed and not restarted looks the same.",
             _FIND_THE_WAIT,
@@ -96,8 +96,7 @@ SERVERS = (
         "TensorRTModelLoadStuck",
         f"{open_for(catalogue.MODEL_LOADING)} > {_STUCK}",
         f"Triton in {PLACE} is still loading {MODEL} after {_TIME_OPEN}",
-        "Triton has been loading a model for more than half an hour. "
-        "The alert ends after a day at the latest.",
+        "Triton has been loading a model for more than half an hour.",
         (_FIND_THE_WAIT, "For a Python model, look at its `initialize`, in `triton_python_backend_stub`."),
         culprit=oldest(catalogue.MODEL_LOADING),
         wait="5m",
@@ -107,7 +106,7 @@ SERVERS = (
         # The errors that end a benchmark have an alert of their own.
         f"{lately(kinds.RUNTIME)} unless ignoring (precision, reason) {lately(kinds.BENCHMARK)}",
         f"{_SERVER} has runtime errors in {PLACE}: {REASON}",
-        "A program logged an error outside any build, load or start in the last 15 minutes, and went on. "
+        "A program logged an error outside any build, load or start, and went on. "
         "Requests may be failing while it looks ready.",
         ("If CUDA errors keep coming, restart it: a faulted CUDA context stays broken.",),
         culprit=highest(catalogue.LAST_RUNTIME_ERROR, LATELY.duration),
@@ -117,8 +116,8 @@ SERVERS = (
         kinds.FALLBACK,
         "TensorRTFallback",
         f"{_SERVER} went on without TensorRT in {PLACE}: {REASON}",
-        "A framework gave up on TensorRT in the last 15 minutes, and runs all or part of the model another "
-        "way. The alert ends by itself, but the model stays slower until the program starts again.",
+        "A framework gave up on TensorRT, and runs all or part of the model more slowly until the program "
+        "starts again.",
     ),
 )
 
