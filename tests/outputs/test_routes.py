@@ -242,16 +242,6 @@ def test_idle_and_half_sent_requests_starve_nobody():
             client.close()
 
 
-def test_clients_that_do_not_read_cannot_pile_up_answers(monkeypatch):
-    monkeypatch.setattr(listener, "MAX_UNSENT_BYTES", 2**20)
-    with served() as site, socket.create_connection(("127.0.0.1", site.port), 30) as stalled:
-        site.store.add(catalogue.MESSAGES, ("x" * 30 * 2**20,))
-        stalled.sendall(b"GET /metrics HTTP/1.1\r\nHost: x\r\n\r\n")
-        eventually(lambda: stalled.recv(1))
-        assert len(ask(site, "/metrics").body) > 30 * 2**20
-        assert is_closed(stalled)
-
-
 def test_the_otlp_sdk_is_not_loaded_unless_it_is_configured():
     program = "import sys; from tests.support.outputs import served\nwith served(): print(*sys.modules)"
     modules = subprocess.run(

@@ -6,18 +6,25 @@ test holds them equal to the library's.
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 
 from trtexporter.records.metric import Metric, SeriesKey, Value, View
+
+_LINES_IN_A_PIECE = 256
 
 
 def as_text(view: View, *, openmetrics: bool = False) -> bytes:
     """Encode the view. OpenMetrics is left without its `# EOF` line, so that more families can follow."""
-    return b"".join(
-        (_header(metric, openmetrics) + "".join(_samples(metric, series))).encode()
-        for metric, series in view.families.items()
-        if series
-    )
+    return b"".join(in_pieces(view, openmetrics=openmetrics))
+
+
+def in_pieces(view: View, *, openmetrics: bool = False) -> Iterator[bytes]:
+    """The same as `as_text`, a few lines at a time, so that the whole is never in memory."""
+    for metric, series in view.families.items():
+        if series:
+            lines = chain([_header(metric, openmetrics)], _samples(metric, series))
+            while piece := "".join(islice(lines, _LINES_IN_A_PIECE)):
+                yield piece.encode()
 
 
 def _header(metric: Metric, openmetrics: bool) -> str:

@@ -5,10 +5,10 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 import structlog
-from aiohttp import web
 
 from trtexporter import __version__
 from trtexporter.metrics import catalogue
@@ -18,7 +18,7 @@ from trtexporter.outputs.http import address
 from trtexporter.outputs.http.access import Credentials, evidence_for, tls_of
 from trtexporter.outputs.http.listener import Listener
 from trtexporter.outputs.http.routes import Routes
-from trtexporter.outputs.http.status import Status, status_of
+from trtexporter.outputs.http.status import Evidence, Status, status_of
 from trtexporter.outputs.otlp import environment
 from trtexporter.outputs.push.prometheus import Pushgateway, Textfile
 from trtexporter.outputs.push.pusher import Pusher, Target
@@ -103,7 +103,9 @@ class Outputs:
             self._listener = None
 
     def _listen(self) -> Listener:
-        routes = Routes(Credentials(self._settings), lambda: self.ready, self._current, self._status)
+        evidence = partial(evidence_for, settings=self._settings)
+        credentials = Credentials(self._settings)
+        routes = Routes(credentials, lambda: self.ready, self._current, self._status, evidence)
         tls = tls_of(self._settings)
         return Listener(address.bind(address.parse(self._settings.listen)), routes.respond, tls)
 
@@ -133,13 +135,13 @@ class Outputs:
                 self._logs = OtlpLogs(self._host, self._store)
                 yield self._logs
 
-    def _status(self, request: web.BaseRequest) -> Status:
+    def _status(self, evidence: Evidence) -> Status:
         return status_of(
             self._current(),
             host=self._host,
             now=time.time(),
             ready=self.ready,
-            evidence=evidence_for(request, self._settings),
+            evidence=evidence,
             pushes={pusher.name: pusher.healthy for pusher in self._pushers},
         )
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn, Protocol
 
 _EXHAUSTED_PAUSE_SECONDS = 0.01
+_ACCEPTED_AT_ONCE = 32
 
 
 class Crowd(Protocol):
@@ -38,5 +39,24 @@ async def accept_forever(
         if crowd.is_full:
             crowd.evict_stalest()
         admit(accepted, address)
+        _admit_waiting(listening, crowd, admit)
         # A backlog of clients is accepted without a wait, which would starve everything else.
         await asyncio.sleep(0)
+
+
+def _admit_waiting(
+    listening: socket.socket, crowd: Crowd, admit: Callable[[socket.socket, Any], None]
+) -> None:
+    """Take a few more at once, or a health probe would wait a turn of a busy loop for each one ahead of it.
+
+    Not when full: each would push out the one before it, unheard.
+    """
+    for _ in range(_ACCEPTED_AT_ONCE):
+        if crowd.is_full:
+            return
+        try:
+            accepted, address = listening.accept()
+        except OSError:
+            return
+        accepted.setblocking(False)
+        admit(accepted, address)

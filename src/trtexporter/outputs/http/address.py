@@ -8,6 +8,9 @@ from typing import NamedTuple
 from trtexporter.records.errors import SetupError
 from trtexporter.system.ports import try_binding
 
+# A client that finds the queue full tries again only after a second, and a health probe has failed by then.
+_BACKLOG = 1024
+
 
 class Address(NamedTuple):
     text: str
@@ -47,4 +50,5 @@ def _refusing(address: Address) -> Iterator[None]:
 def _create_server(address: Address) -> socket.socket:
     both = address.host in ("", "::") and socket.has_dualstack_ipv6()
     family = socket.AF_INET6 if both or ":" in address.host else socket.AF_INET
-    return socket.create_server((address.host, address.port), family=family, dualstack_ipv6=both)
+    where = address.host, address.port
+    return socket.create_server(where, family=family, backlog=_BACKLOG, dualstack_ipv6=both)

@@ -16,7 +16,6 @@ from trtexporter.system.accepting import accept_forever
 
 MAX_CONNECTIONS = 128
 MAX_REQUEST_BYTES = 32 * 2**10
-MAX_UNSENT_BYTES = 16 * 2**20
 IDLE_SECONDS = 300
 HANDSHAKE_SECONDS = 10
 
@@ -52,10 +51,6 @@ class _Handler(web.RequestHandler):
 class _Connection:
     opening: asyncio.Task[None]
     transport: asyncio.Transport | None = None
-
-    @property
-    def unsent_bytes(self) -> int:
-        return self.transport.get_write_buffer_size() if self.transport else 0
 
 
 class Listener(web.Server):
@@ -128,16 +123,7 @@ class Listener(web.Server):
         cast("_Handler", request.protocol).answering(request)
         if connection := self._quietest_first.pop(request.protocol, None):
             self._quietest_first[request.protocol] = connection
-        self._shed_slow_readers()
         return await self._respond(request)
-
-    def _shed_slow_readers(self) -> None:
-        unsent = {handler: connection.unsent_bytes for handler, connection in self._quietest_first.items()}
-        excess = sum(unsent.values()) - MAX_UNSENT_BYTES
-        for handler, size in unsent.items():
-            if excess > 0 and size:
-                self._evict(handler)
-                excess -= size
 
     def _evict(self, handler: web.RequestHandler) -> None:
         connection = self._quietest_first.pop(handler)

@@ -1,20 +1,20 @@
 """What each route answers."""
 
-import gzip
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
 from importlib import resources
 
-import msgspec
 from aiohttp import web
 from prometheus_client import ProcessCollector
-from prometheus_client.exposition import generate_latest, gzip_accepted
+from prometheus_client.exposition import generate_latest
 from prometheus_client.openmetrics import exposition as openmetrics
 
-from trtexporter.outputs.exposition import as_text
+from trtexporter.outputs.exposition import in_pieces
 from trtexporter.outputs.http.access import Credentials
+from trtexporter.outputs.http.bodies import BodyMaker, V
 from trtexporter.outputs.http.negotiation import format_for
-from trtexporter.outputs.http.status import Status
+from trtexporter.outputs.http.sending import Sender
+from trtexporter.outputs.http.status import Evidence, Status, json_pieces
 from trtexporter.records.report import Report
 
 _PROBES = ("/healthz", "/readyz")
@@ -33,25 +33,29 @@ class Routes:
         credentials: Credentials,
         is_ready: Callable[[], bool],
         report: Callable[[], Report],
-        status: Callable[[web.BaseRequest], Status],
+        status: Callable[[Evidence], Status],
+        evidence_for: Callable[[web.BaseRequest], Evidence],
     ) -> None:
         self._credentials = credentials
         self._is_ready = is_ready
         self._report = report
         self._status = status
+        self._evidence_for = evidence_for
+        self._bodies = BodyMaker()
+        self._sender = Sender()
         self._process = ProcessCollector(registry=None)
-        self._routes: dict[str, Callable[[web.BaseRequest], web.Response]] = {
+        self._routes: dict[str, Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]] = {
             "/metrics": self._metrics,
-            "/healthz": lambda _: web.Response(text="ok\n"),
-            "/readyz": lambda _: web.Response(text="ok\n") if is_ready() else _not_ready(),
+            "/healthz": self._health,
+            "/readyz": self._readiness,
             "/api/builds": self._builds,
         }
         for file in (resources.files("trtexporter.outputs.http") / "static").iterdir():
             if media_type := _MEDIA_TYPES.get(file.name.rpartition(".")[2]):
                 path = "/" if file.name == "index.html" else f"/static/{file.name}"
-                self._routes[path] = partial(_content, f"{media_type}; charset=utf-8", file.read_bytes())
+                self._routes[path] = partial(self._file, f"{media_type}; charset=utf-8", file.read_bytes())
 
-    async def respond(self, request: web.BaseRequest) -> web.Response:
+    async def respond(self, request: web.BaseRequest) -> web.StreamResponse:
         authorization = request.headers.get("Authorization", "")
         if request.path not in _PROBES and not self._credentials.allow(authorization):
             return web.Response(status=401, text="credentials needed\n", headers=self._credentials.challenges)
@@ -59,29 +63,44 @@ class Routes:
             return web.Response(status=404, text="not found: try /, /metrics or /api/builds\n")
         if request.method not in ("GET", "HEAD"):
             return web.Response(status=405, text="only GET and HEAD\n", headers={"Allow": "GET, HEAD"})
-        return self._routes[request.path](request)
+        return await self._routes[request.path](request)
 
-    def _metrics(self, request: web.BaseRequest) -> web.Response:
+    async def _health(self, _request: web.BaseRequest) -> web.Response:
+        return web.Response(text="ok\n")
+
+    async def _readiness(self, _request: web.BaseRequest) -> web.Response:
+        return web.Response(text="ok\n") if self._is_ready() else _not_ready()
+
+    async def _metrics(self, request: web.BaseRequest) -> web.StreamResponse:
         if not self._is_ready():
             return _not_ready()
         chosen = format_for(",".join(request.headers.getall("Accept", ())))
-        ours = as_text(self._report().metrics, openmetrics=chosen.is_openmetrics)
-        encode: Callable[..., bytes] = (
-            openmetrics.generate_latest if chosen.is_openmetrics else generate_latest
-        )
-        return _content(chosen.content_type, ours + encode(self._process), request)
+        return await self._send(request, chosen.content_type, self._scrape, chosen.is_openmetrics)
 
-    def _builds(self, request: web.BaseRequest) -> web.Response:
-        return _content("application/json", msgspec.json.encode(self._status(request)), request)
+    async def _builds(self, request: web.BaseRequest) -> web.StreamResponse:
+        return await self._send(request, "application/json", self._status_json, self._evidence_for(request))
+
+    async def _file(self, content_type: str, content: bytes, request: web.BaseRequest) -> web.StreamResponse:
+        return await self._send(request, content_type, _whole, content)
+
+    async def _send(
+        self, request: web.BaseRequest, content_type: str, write: Callable[[V], Iterable[bytes]], variant: V
+    ) -> web.StreamResponse:
+        body = await self._bodies.make(write, variant)
+        return await self._sender.send(request, _HEADERS | {"Content-Type": content_type}, body)
+
+    def _scrape(self, is_openmetrics: bool) -> Iterator[bytes]:
+        yield from in_pieces(self._report().metrics, openmetrics=is_openmetrics)
+        encode: Callable[..., bytes] = openmetrics.generate_latest if is_openmetrics else generate_latest
+        yield encode(self._process)
+
+    def _status_json(self, evidence: Evidence) -> Iterator[bytes]:
+        return json_pieces(self._status(evidence))
+
+
+def _whole(content: bytes) -> list[bytes]:
+    return [content]
 
 
 def _not_ready() -> web.Response:
     return web.Response(status=503, text="still reading the backlog\n", headers={"Retry-After": "1"})
-
-
-def _content(content_type: str, body: bytes, request: web.BaseRequest) -> web.Response:
-    headers = _HEADERS | {"Content-Type": content_type}
-    if gzip_accepted(request.headers.get("Accept-Encoding", "")):
-        body = gzip.compress(body, compresslevel=1)
-        headers["Content-Encoding"] = "gzip"
-    return web.Response(body=body, headers=headers)

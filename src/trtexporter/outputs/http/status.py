@@ -1,9 +1,9 @@
 """The document behind /api/builds and the status page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import Struct, json, structs
 
 from trtexporter import __version__
 from trtexporter.decode.safe_text import safe
@@ -22,6 +22,8 @@ from trtexporter.records.results import (
     ServerStart,
     ServerState,
 )
+
+_RECORDS_IN_A_PIECE = 32
 
 R = TypeVar("R", bound=Failure | ModelState)
 
@@ -87,6 +89,20 @@ def status_of(
         dropped=report.metrics.sum_by(catalogue.DROPPED, "reason"),
         reasons={reason: explanation._asdict() for reason, explanation in REASONS.items()},
     )
+
+
+def json_pieces(status: Status) -> Iterator[bytes]:
+    """The status as JSON, a few records at a time: thousands of open builds take megabytes."""
+    for number, (key, value) in enumerate(structs.asdict(status).items()):
+        yield (b"," if number else b"{") + json.encode(key) + b":"
+        if isinstance(value, list) and value:
+            for start in range(0, len(value), _RECORDS_IN_A_PIECE):
+                records = json.encode(value[start : start + _RECORDS_IN_A_PIECE])[1:-1]
+                yield (b"," if start else b"[") + records
+            yield b"]"
+        else:
+            yield json.encode(value)
+    yield b"}"
 
 
 def _with_safe_text(health: InputHealth) -> InputHealth:
