@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import prometheus_client
@@ -12,13 +13,17 @@ from trtexporter.metrics.store import Store
 from trtexporter.outputs.collector import ViewCollector
 from trtexporter.outputs.exposition import as_text
 
+LABEL = re.compile(r'\w+="(?:[^"\\]|\\.)*"')
+
 
 def every_metric(text, number):
+    """Each of a metric's labels has another value, so that a mix-up shows."""
     store = Store()
     for metric in catalogue.ALL:
         write = {"counter": store.add, "gauge": store.set, "histogram": store.observe}[metric.kind]
         for at in ((), (("host", text), ("team", "vision"))):
-            write(metric, (text,) * len(metric.labels), [number] if metric.buckets else number, at)
+            values = tuple(text + "x" * position for position in range(len(metric.labels)))
+            write(metric, values, [number] if metric.buckets else number, at)
     return store.view()
 
 
@@ -28,10 +33,17 @@ def comparable(exposition):
     for line in exposition.decode().split("\n"):
         if line and not line.startswith("#"):
             series, _, value = line.rpartition(" ")
-            lines.append((sorted(series) if "_bucket{" in series else series, float(value)))
+            lines.append((with_le_last(series), float(value)))
         else:
             lines.append(line)
     return lines
+
+
+def with_le_last(series):
+    name, _, labels = series.removesuffix("}").partition("{")
+    pairs = LABEL.findall(labels)
+    assert series == (f"{name}{{{','.join(pairs)}}}" if pairs else name)
+    return name, sorted(pairs, key=lambda pair: pair.startswith("le="))
 
 
 @settings(derandomize=True, max_examples=20, deadline=None)
@@ -49,3 +61,11 @@ def test_promtool_has_no_complaint(text):
     command = [require("promtool"), "check", "metrics"]
     checked = subprocess.run(command, input=as_text(every_metric(text, 3)), capture_output=True)
     assert (checked.returncode, checked.stdout + checked.stderr) == (0, b"")
+
+
+def test_a_family_that_takes_many_pieces_loses_no_line():
+    store = Store()
+    for number in range(1000):
+        store.add(catalogue.MESSAGES, (f"message_{number}",))
+    view = store.view()
+    assert comparable(as_text(view)) == comparable(prometheus_client.generate_latest(ViewCollector(view)))
