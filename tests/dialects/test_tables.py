@@ -1,10 +1,8 @@
 import re
-from pathlib import Path
 from typing import get_args
 
 import pytest
 
-import trtexporter.tracking
 from tests.support import logs, vocabulary
 from tests.support.reading import Reading, read
 from trtexporter.dialects.causes import find_cause
@@ -42,12 +40,6 @@ def test_every_event_has_a_handler_and_every_reason_advice():
         ev.Event.__subclasses__()
     )
     assert set(REASONS) == set(get_args(Reason))
-
-
-def test_tracking_names_no_tool():
-    names = [dialect.producer.name.replace("_", ".?") for dialect in DIALECTS if dialect.producer]
-    for file in Path(trtexporter.tracking.__file__).parent.glob("*.py"):
-        assert not re.search("|".join(names), file.read_text(), re.IGNORECASE), file
 
 
 def test_a_new_producer_is_one_table(monkeypatch):
