@@ -39,8 +39,13 @@ def unread_answer(connection, method="GET", path="/metrics", **headers):
     return connection.getresponse()
 
 
+@pytest.fixture
 def bodies_in_memory():
-    return sum(type(each) is Body for each in gc.get_objects())
+    """Counts them. One that only the garbage collector would free counts too, since that can take long."""
+    gc.collect()
+    gc.disable()
+    yield lambda: sum(type(each) is Body for each in gc.get_objects())
+    gc.enable()
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
@@ -93,10 +98,9 @@ def test_the_status_in_pieces_is_the_status(builds):
 
 
 @pytest.mark.parametrize("path", ["/metrics", "/api/builds"])
-def test_an_idle_connection_does_not_keep_its_last_answer(path):
+def test_an_idle_connection_does_not_keep_its_last_answer(path, bodies_in_memory):
     with served({"builds": (build(LARGE_LABEL),)}) as site, connect(site) as connection:
         site.store.add(catalogue.MESSAGES, (LARGE_LABEL,))
-        gc.collect()
         response = unread_answer(connection, path=path)
         assert bodies_in_memory() == 1
         assert LARGE_LABEL.encode() in response.read()
@@ -110,7 +114,7 @@ def test_head_gives_the_length_and_no_body():
         assert len(unread_answer(connection, "GET", "/").read()) == int(length.headers["Content-Length"])
 
 
-def test_the_client_that_has_not_read_for_longest_is_cut_off_to_make_room(monkeypatch):
+def test_the_client_that_has_not_read_for_longest_is_cut_off_to_make_room(monkeypatch, bodies_in_memory):
     monkeypatch.setattr(sending, "MAX_UNSENT_BYTES", 3 * 2**19)
     with served() as site, ExitStack() as stack:
         site.store.add(catalogue.MESSAGES, (LARGE_LABEL,))
@@ -121,12 +125,13 @@ def test_the_client_that_has_not_read_for_longest_is_cut_off_to_make_room(monkey
         assert LARGE_LABEL.encode() in beginning + slow.read()
         with pytest.raises((IncompleteRead, ConnectionError)):
             stalled.read()
+        eventually(lambda: bodies_in_memory() == 0)
 
 
-def test_a_client_that_hangs_up_in_an_answer_leaves_nothing_behind(caplog):
+def test_a_client_that_hangs_up_in_an_answer_leaves_nothing_behind(caplog, bodies_in_memory):
     with served({"builds": (build(LARGE_LABEL),)}) as site:
         with connect(site) as connection:
             unread_answer(connection, path="/api/builds").close()
-        eventually(lambda: gc.collect() >= 0 and bodies_in_memory() == 0)
+        eventually(lambda: bodies_in_memory() == 0)
         assert json.loads(http_get(f"{site.url}/api/builds"))["builds"][0]["model"] == LARGE_LABEL
     assert not caplog.records

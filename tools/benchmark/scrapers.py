@@ -24,6 +24,7 @@ _ROUNDS = 2
 _BUSY_WORKLOADS = 10
 _SLOW_PIECE_BYTES = 64 << 10
 _SLOW_PAUSE_SECONDS = 0.1
+_STALL_SECONDS = 3
 _BUILDS = re.compile(rb"^trt_builds_total\{.*\} (\S+)$", re.MULTILINE)
 
 
@@ -152,6 +153,15 @@ def not_reading(scrapers):
     return [each.read() for each in scrapers]
 
 
+def at_once_and_not_reading(scrapers):
+    for each in scrapers:
+        each.ask()
+    for each in scrapers:
+        each.wait_for_answer()
+    time.sleep(_STALL_SECONDS)
+    return [each.read() for each in scrapers]
+
+
 @contextmanager
 def _site(folder, samples, tls):
     pods, flags, context = folder / "pods", ["--state-dir", folder / "state"], None
@@ -218,6 +228,7 @@ LOADS = {
     f"{SCRAPERS} scrapers that read slowly, TLS": (slowly, [TEXT, OPENMETRICS], {"tls": True}),
     f"{SCRAPERS} scrapers that do not read": (not_reading, [TEXT], {}),
     f"{SCRAPERS} scrapers that do not read, TLS": (not_reading, [TEXT, OPENMETRICS], {"tls": True}),
+    f"{SCRAPERS} at once that do not read, TLS": (at_once_and_not_reading, [TEXT], {"tls": True}),
     f"{SCRAPERS} status pages that do not read, TLS": (not_reading, [JSON], {"tls": True}),
 }
 

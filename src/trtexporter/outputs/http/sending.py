@@ -13,7 +13,7 @@ from prometheus_client.exposition import gzip_accepted
 
 from trtexporter.outputs.http.bodies import PIECE_BYTES, Body
 
-MAX_UNSENT_BYTES = 8 * 2**20
+MAX_UNSENT_BYTES = 4 * 2**20
 """Of the gzipped bodies that clients are still reading, besides the newest."""
 
 
