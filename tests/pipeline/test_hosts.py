@@ -85,6 +85,21 @@ def test_a_flood_of_names_is_bounded_and_pushes_out_no_device():
     assert heard(restarted(reading, max_series=500)).keys() >= {"stays", "builds"}
 
 
+def test_a_device_that_builds_takes_the_place_of_a_made_up_name_at_once():
+    reading = Reading(max_series=1000)
+    for number in range(200):
+        send(reading, f"made-up-{number}")
+    assert "orin" in heard(send(reading, "orin", logs.passed()))
+
+
+def test_a_full_store_makes_room_for_a_new_host():
+    reading = Reading(max_series=1000).feed("".join(logs.failed(f"bad{number}") for number in range(400)))
+    for number in range(100):
+        send(reading, f"host-{number}")
+    assert len(heard(reading)) == 100
+    assert reading.total("trtexporter_series") <= reading.total("trtexporter_series_limit")
+
+
 def test_hosts_take_their_room_from_the_series_limit_and_give_it_back():
     reading = Reading(max_series=1000)
     for number in range(300):

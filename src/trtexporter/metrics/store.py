@@ -1,25 +1,28 @@
 """The one store of metric values, with a cap on its size.
 
-Past the cap, the series of ended streams fold into `other` to make room. If that is not enough, new series
-go to `other` themselves. Counters and histograms are added there, so totals stay right; timestamps keep
-their latest value, so alerts still fire; other gauges have no sum that means anything, and are dropped.
+A new series is always taken in. If the store is then too full, `fairness.py` says which series give way, and
+`folding.py` what becomes of their values.
 """
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 
 from msgspec import Struct
 
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.catalogue import DropReason
+from trtexporter.metrics.closures import Closures
+from trtexporter.metrics.fairness import Fairness
+from trtexporter.metrics.folding import READINESS, coarser, is_last_resort, is_vital
+from trtexporter.metrics.holdings import Holdings, samples_of
+from trtexporter.metrics.places import site_of, without_pod
 from trtexporter.records.metric import Metric, SeriesKey, Value, View
 from trtexporter.records.sources import Labels
 
-OTHER = "other"
-# These take their values from closed sets, so they can survive folding.
-_CLOSED_LABELS = frozenset({"tool", "outcome", "reason", "kind", "mode", "result", "message", "stage"})
-# The rest of the cap is left to the per-build, in-progress, `other` and own series.
+__all__ = ["Store", "StoreState", "without_pod"]
+
+# The rest of the cap is left to the series that are worked out for each view.
 _STORED_SHARE = 0.65
 _POD_EXPIRY_SECONDS = 3600
 _SENDER_EXPIRY_SECONDS = 24 * 3600
@@ -30,16 +33,6 @@ class StoreState(Struct):
     ended: list[tuple[Labels, float]]
 
 
-def without_pod(labels: Labels) -> Labels:
-    """Counters outlive pods, so that a workload's restarts add to one series."""
-    return tuple(pair for pair in labels if pair[0] != "pod")
-
-
-def folded(metric: Metric, values: tuple[str, ...]) -> SeriesKey:
-    pairs = zip(metric.labels, values, strict=True)
-    return (), tuple(value if name in _CLOSED_LABELS else OTHER for name, value in pairs)
-
-
 class Store:
     """Not thread-safe: other threads read a view."""
 
@@ -47,63 +40,76 @@ class Store:
         self.max_series = max_series
         self.revision = 0
         """Grows with every change."""
+        self.on_readiness_dropped: Callable[[list[tuple[Metric, SeriesKey]]], None] = lambda _: None
+        """Hears of the series of readiness that had to give way. It may remove series, but not add any."""
         self._room = int(max_series * _STORED_SHARE)
         self._samples = 0
+        self._now = 0.0
+        """The latest time that a caller has told."""
         self._series: dict[Metric, dict[SeriesKey, Value]] = {metric: {} for metric in catalogue.ALL}
-        self._owned: dict[Labels, set[tuple[Metric, SeriesKey]]] = {}
+        self._copies: dict[Metric, dict[SeriesKey, Value] | None] = dict.fromkeys(catalogue.ALL)
+        """Views share these. None for a family that has changed since the last view."""
         self._holders: Counter[Labels] = Counter()
         self._ended: dict[Labels, float] = {}
+        """The oldest first."""
+        self._ordinary, self._vital = Holdings(self._holders), Holdings(self._holders)
+        self._fairness = Fairness(self._ordinary, self._vital, self._series, self._ended)
+        self._closures = Closures(max_series)
         for reason in catalogue.DROP_REASONS:
             self.drop(reason, 0)
         self.add(catalogue.UNRECOGNISED_ERRORS, (), 0)
 
     def add(self, metric: Metric, values: tuple[str, ...] = (), amount: float = 1, at: Labels = ()) -> None:
         series, key = self._series[metric], (at, values)
-        if key not in series:
-            key = self._admit(metric, key, 0)
-        series[key] += amount  # type: ignore[operator]
-        self.revision += 1
+        if (present := series.get(key)) is None:
+            self._admit(metric, key, amount)
+        else:
+            series[key] = present + amount  # type: ignore[operator]
+            self._copies[metric] = None
+            self.revision += 1
 
     def observe(self, metric: Metric, values: tuple[str, ...], amounts: list[float], at: Labels = ()) -> None:
         series, key = self._series[metric], (at, values)
-        if key not in series:
-            key = self._admit(metric, key, (0,) * (len(metric.buckets) + 2))
-        counts: list[float] = list(series[key])  # type: ignore[arg-type]
+        present = series.get(key)
+        counts: list[float] = list(present or (0,) * (len(metric.buckets) + 2))  # type: ignore[arg-type]
         for amount in amounts:
             counts[bisect_left(metric.buckets, amount)] += 1
             counts[-1] += amount
-        series[key] = tuple(counts)
-        self.revision += 1
+        if present is None:
+            self._admit(metric, key, tuple(counts))
+        else:
+            series[key] = tuple(counts)
+            self._copies[metric] = None
+            self.revision += 1
 
     def set(self, metric: Metric, values: tuple[str, ...], value: float, at: Labels = ()) -> None:
         series, key = self._series[metric], (at, values)
         present = series.get(key)
         if present == value:
             return
-        if present is not None:
-            series[key] = value
-        elif self._has_room(metric):
-            self._insert(metric, key, value)
+        if present is None:
+            self._admit(metric, key, value)
         else:
-            self.drop("series_limit")
-        self.revision += 1
+            series[key] = value
+            self._copies[metric] = None
+            self.revision += 1
 
     def set_latest(self, metric: Metric, values: tuple[str, ...], time: float, at: Labels = ()) -> None:
         """For timestamps: an old log that is read late must not hide a newer event."""
         series, key = self._series[metric], (at, values)
-        if key not in series:
-            key = self._admit(metric, key, time)
-        if time > series[key]:  # type: ignore[operator]
+        if (present := series.get(key)) is None:
+            self._admit(metric, key, time)
+        elif time > present:  # type: ignore[operator]
             series[key] = time
-        self.revision += 1
+            self._copies[metric] = None
+            self.revision += 1
 
     def set_info(self, metric: Metric, values: tuple[str, ...], identity: int, at: Labels = ()) -> None:
         """Set to 1, in place of the series whose first `identity` labels are the same."""
-        series = self._series[metric]
-        if (at, values) not in series:
-            for key in [key for key in series if key[0] == at and key[1][:identity] == values[:identity]]:
+        if (at, values) not in self._series[metric]:
+            for key in self._ordinary.keys_at(metric, at, values[:identity]):
                 self._delete(metric, key)
-            self.set(metric, values, 1, at)
+            self._admit(metric, (at, values), 1)
 
     def remove(self, metric: Metric, values: tuple[str, ...], at: Labels = ()) -> None:
         if (at, values) in self._series[metric]:
@@ -113,22 +119,25 @@ class Store:
         self.add(catalogue.DROPPED, (reason,), amount)
 
     def hold(self, labels: Labels) -> None:
-        """A stream with these labels is open: its series neither expire nor fold."""
-        self._holders[labels] += 1
-        self._ended.pop(labels, None)
+        """A stream with these labels is open: its series do not expire, nor do those of its site."""
+        for each in {labels, site_of(labels)}:
+            self._holders[each] += 1
+            self._ended.pop(each, None)
+            self._reweigh(each)
 
     def release(self, labels: Labels, now: float) -> None:
-        self._holders[labels] -= 1
-        if not self._holders[labels]:
-            del self._holders[labels]
-            if labels in self._owned:
-                self._ended[labels] = now
+        self._now = now
+        for each in dict.fromkeys((labels, site_of(labels))):
+            self._holders[each] -= 1
+            if not self._holders[each]:
+                del self._holders[each]
+                self._reweigh(each)
+                self._note_if_ended(each, now)
 
-    def reserve(self) -> bool:
-        """Take the room of one sample, if there is any, for a series that is kept elsewhere."""
-        if has_room := self._make_room(1):
-            self._samples += 1
-        return has_room
+    def reserve(self) -> None:
+        """Take the room of one sample, for a series that is kept elsewhere."""
+        self._samples += 1
+        self._make_room()
 
     def unreserve(self) -> None:
         self._samples -= 1
@@ -138,42 +147,32 @@ class Store:
 
     def series_at(self, metric: Metric, at: Labels) -> dict[tuple[str, ...], Value]:
         """By the values of the metric's own labels."""
-        return {key[1]: self._series[metric][key] for each, key in self._owned.get(at, ()) if each is metric}
+        keys = self._ordinary.keys_at(metric, at) + self._vital.keys_at(metric, at)
+        return {key[1]: self._series[metric][key] for key in keys}
 
     def expire(self, now: float, hosts_heard: Container[str] = ()) -> bool:
         """Forget pods and senders that are long gone, and say whether there were any. Other series stay.
 
         A program may state its version once in months, so that stays for as long as its host is heard.
         """
-        revision, kept = self.revision, self._latest_versions(hosts_heard)
-        for labels, ended_at in list(self._ended.items()):
-            if now - ended_at < _POD_EXPIRY_SECONDS:
-                break
-            names = {name for name, _ in labels}
-            long_gone = now - ended_at >= _SENDER_EXPIRY_SECONDS
-            if "pod" in names or (long_gone and names & {"host", "container"}):
-                del self._ended[labels]
-                for metric, key in list(self._owned.get(labels, ())):
-                    if metric is catalogue.VERSION_SEEN and key in kept:
-                        self._ended[labels] = now
-                    else:
-                        self._delete(metric, key)
+        self._now, revision = now, self.revision
+        self._closures.expire(now)
+        gone = self._long_gone(now)
+        kept = self._latest_versions(hosts_heard) if gone else ()
+        for labels in gone:
+            self._ended.pop(labels, None)
+            for metric, key in [*self._ordinary.all_at(labels), *self._vital.all_at(labels)]:
+                if metric is catalogue.VERSION_SEEN and key in kept:
+                    self._ended[labels] = now
+                else:
+                    self._delete(metric, key)
         return self.revision != revision
-
-    def _latest_versions(self, hosts: Container[str]) -> Container[SeriesKey]:
-        """One series for each host and version, since each run of a container may be another program."""
-        series, latest = self._series[catalogue.VERSION_SEEN], {}
-        for key in sorted(series, key=series.__getitem__):
-            labels = dict(key[0])
-            if "pod" not in labels and labels.get("host", "") in hosts:
-                latest[labels["host"], key[1]] = key
-        return set(latest.values())
 
     def view(self, derived: Mapping[Metric, Mapping[SeriesKey, Value]] | None = None) -> View:
         """`derived` holds the families that are worked out afresh for each view."""
-        families: dict[Metric, Mapping[SeriesKey, Value]] = {
-            metric: series.copy() for metric, series in self._series.items()
-        }
+        families: dict[Metric, Mapping[SeriesKey, Value]] = {}
+        for metric, copy in self._copies.items():
+            families[metric] = self._copies[metric] = self._series[metric].copy() if copy is None else copy
         families[catalogue.SERIES] = {((), ()): self._samples}
         families[catalogue.SERIES_LIMIT] = {((), ()): self._room}
         families.update(derived or {})
@@ -187,71 +186,122 @@ class Store:
                 for metric, series in self._series.items()
                 if series and not (metric.is_own and metric.kind == "gauge")
             },
-            list(self._ended.items()),
+            [*self._closures.dump(), *self._ended.items()],
         )
 
     def restore(self, state: StoreState, now: float) -> None:
         """Labels that no stream has any longer, as after a change of settings, count as ended."""
+        self._now = now
+        ended = self._closures.restore(state.ended)
         for metric in catalogue.ALL:
             for key, value in state.series.get(metric.name, ()):
                 self._merge(metric, key, value)
-        self._ended.update((labels, time) for labels, time in state.ended if labels not in self._holders)
-        for labels in self._owned:
-            if labels not in self._holders:
-                self._ended.setdefault(labels, now)
+        for labels, time in ended:
+            self._note_if_ended(labels, time)
+        for holdings in self._ordinary, self._vital:
+            for labels in (*holdings.pods, *holdings.workloads):
+                self._note_if_ended(labels, now)
+        self._make_room()
 
-    def _admit(self, metric: Metric, key: SeriesKey, initial: Value) -> SeriesKey:
-        if not self._has_room(metric):
+    def _long_gone(self, now: float) -> list[Labels]:
+        gone = []
+        for labels, ended_at in self._ended.items():
+            if now - ended_at < _POD_EXPIRY_SECONDS:
+                break
+            names = dict(labels).keys()
+            if "pod" in names or (now - ended_at >= _SENDER_EXPIRY_SECONDS and names & {"host", "container"}):
+                gone.append(labels)
+        return gone
+
+    def _latest_versions(self, hosts: Container[str]) -> Container[SeriesKey]:
+        """One series for each host and version, since each run of a container may be another program."""
+        series = self._series[catalogue.VERSION_SEEN]
+        latest: dict[tuple[str, tuple[str, ...]], SeriesKey] = {}
+        for key, time in series.items():
+            labels = dict(key[0])
+            if "pod" not in labels and labels.get("host", "") in hosts:
+                version = labels["host"], key[1]
+                if time >= series[latest.get(version, key)]:  # type: ignore[operator]
+                    latest[version] = key
+        return set(latest.values())
+
+    def _admit(self, metric: Metric, key: SeriesKey, value: Value) -> None:
+        if (open_key := self._first_open(metric, key)) != key:
             self.drop("series_limit")
-            key = folded(metric, key[1])
-        if key not in self._series[metric]:
-            self._insert(metric, key, initial)
+        self._merge(metric, open_key, value)
+        self._make_room()
+
+    def _first_open(self, metric: Metric, key: SeriesKey) -> SeriesKey:
+        """The series itself, unless it is a counter that may have folded before."""
+        if metric.kind != "gauge" and not metric.is_own:
+            series, steps = self._series[metric], coarser(metric, key)
+            while key not in series and self._closures.is_closed(metric, key):
+                if not (step := next(steps, None)):
+                    break
+                key = step
         return key
 
-    def _has_room(self, metric: Metric) -> bool:
-        return metric.is_own or self._make_room(_size(metric))
+    def _make_room(self) -> None:
+        while self._samples > self._room and self._ordinary.samples + self._vital.samples:
+            folds = self._fairness.next_to_fold(self._room)
+            # An ended stream's ordinary series were on their way out, and are no cause for an alert.
+            lost = sum(key[0] not in self._ended or is_vital(metric, key[1]) for metric, key, _ in folds)
+            for metric, key, target in folds:
+                self._fold(metric, key, target)
+            self.drop("series_limit", lost)
+            if dropped := [(metric, key) for metric, key, _ in folds if metric in READINESS]:
+                self.on_readiness_dropped(dropped)
 
-    def _make_room(self, samples: int) -> bool:
-        while self._samples + samples > self._room:
-            # Series without stream labels are shared with `other` and with our own.
-            oldest = next(filter(None, self._ended), None)
-            if oldest is None:
-                return False
-            self._fold(oldest)
-        return True
-
-    def _fold(self, labels: Labels) -> None:
-        del self._ended[labels]
-        for metric, key in list(self._owned.get(labels, ())):
-            value = self._series[metric][key]
-            self._delete(metric, key)
-            if metric.kind != "gauge" or metric.is_timestamp:
-                self._merge(metric, folded(metric, key[1]), value)
+    def _fold(self, metric: Metric, key: SeriesKey, target: SeriesKey | None) -> None:
+        value = self._series[metric][key]
+        if metric.kind != "gauge":
+            self._closures.close(metric, key, self._now)
+        if target:
+            target = self._first_open(metric, target)
+            self._merge(metric, target, value)
+            self._note_if_ended(target[0], self._now)
+        self._delete(metric, key)
 
     def _merge(self, metric: Metric, key: SeriesKey, value: Value) -> None:
         series = self._series[metric]
         present = series.get(key)
         if present is None:
-            self._insert(metric, key, value)
+            series[key] = value
+            self._samples += samples_of(metric)
+            if holdings := self._holdings_of(metric, key):
+                holdings.add(metric, key)
         elif isinstance(present, tuple) and isinstance(value, tuple):
             series[key] = tuple(map(sum, zip(present, value, strict=True)))
         elif not isinstance(present, tuple) and not isinstance(value, tuple):
             series[key] = max(present, value) if metric.kind == "gauge" else present + value
-
-    def _insert(self, metric: Metric, key: SeriesKey, value: Value) -> None:
-        self._series[metric][key] = value
-        self._owned.setdefault(key[0], set()).add((metric, key))
-        self._samples += _size(metric)
+        self._copies[metric] = None
+        self.revision += 1
 
     def _delete(self, metric: Metric, key: SeriesKey) -> None:
         del self._series[metric][key]
-        owned = self._owned[key[0]]
-        owned.remove((metric, key))
-        if not owned:
-            del self._owned[key[0]]
-        self._samples -= _size(metric)
+        self._samples -= samples_of(metric)
+        if holdings := self._holdings_of(metric, key):
+            holdings.remove(metric, key)
+            if self._ended and not self._has_series(key[0]):
+                self._ended.pop(key[0], None)
+                if not self._has_series(workload := without_pod(key[0])):
+                    self._ended.pop(workload, None)
+        self._copies[metric] = None
         self.revision += 1
 
+    def _holdings_of(self, metric: Metric, key: SeriesKey) -> Holdings | None:
+        """None for a series that never gives way."""
+        if metric.is_own or is_last_resort(metric, key):
+            return None
+        return self._vital if is_vital(metric, key[1]) else self._ordinary
 
-def _size(metric: Metric) -> int:
-    return len(metric.buckets) + 3 if metric.buckets else 1
+    def _has_series(self, labels: Labels) -> bool:
+        return labels in self._ordinary or labels in self._vital
+
+    def _note_if_ended(self, labels: Labels, time: float) -> None:
+        if labels not in self._holders and self._has_series(labels):
+            self._ended.setdefault(labels, time)
+
+    def _reweigh(self, labels: Labels) -> None:
+        self._ordinary.reweigh(labels)
+        self._vital.reweigh(labels)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from itertools import count
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct, structs
 
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline.shelf import R, Shelf
+from trtexporter.pipeline.turns import fair_share
 from trtexporter.records.results import (
     Benchmark,
     Build,
@@ -26,8 +28,9 @@ MAX_FAILED = 100
 """Of each kind that is kept only when it fails."""
 MAX_ERRORS = 200
 _ERROR_IS_NEW_AFTER_SECONDS = 15 * 60
+_ERRORS_SORTED_OUT_AT = 250
 _FLOOD_WORDINGS = 10
-"""An error that quotes each request has no end of wordings. Past these, it is no news and evicts its own."""
+"""An error that quotes each request has no end of wordings. Past these, a new one is no news."""
 
 
 class HistoryState(Struct):
@@ -81,8 +84,8 @@ class History:
         since = error.ended_at - _ERROR_IS_NEW_AFTER_SECONDS
         is_flood = sum(self._errors[other].ended_at >= since for other in alike) >= _FLOOD_WORDINGS
         self._errors[key] = error
-        if len(self._errors) > MAX_ERRORS:
-            del self._errors[min(alike if is_flood else self._errors, key=lambda k: self._errors[k].ended_at)]
+        if len(self._errors) >= _ERRORS_SORTED_OUT_AT:
+            self._sort_out_errors()
         return not is_flood
 
     def kept(self, kind: type[R]) -> tuple[R, ...]:
@@ -93,6 +96,7 @@ class History:
         return self._shown[kind].newest_first()
 
     def errors(self) -> tuple[Error, ...]:
+        self._sort_out_errors()
         return tuple(reversed(self._errors.values()))
 
     def expire(self, now: float) -> bool:
@@ -117,7 +121,7 @@ class History:
             oldest_first(ModelLoad),
             settled(ServerStart),
             oldest_first(ServerCrash),
-            list(self._errors.values()),
+            list(reversed(self.errors())),
         )
 
     def restore(self, state: HistoryState, now: float) -> None:
@@ -129,6 +133,12 @@ class History:
             self.add(result, now)
         for error in state.errors:
             self.add_error(error)
+
+    def _sort_out_errors(self) -> None:
+        if len(self._errors) > MAX_ERRORS:
+            newest_first = sorted(self._errors.items(), key=lambda each: each[1].ended_at)[::-1]
+            kept = dict(fair_share(newest_first, MAX_ERRORS, itemgetter(1)))
+            self._errors = {key: error for key, error in self._errors.items() if key in kept}
 
 
 def with_throughput(builds: Iterable[Build], benchmarks: Iterable[Benchmark]) -> list[Build]:

@@ -19,7 +19,7 @@ KEPT_SECONDS = 7 * 24 * 3600
 KNOWN_AFTER_SECONDS = 600
 """A host that is still heard this long after its first message is known."""
 STRANGER_KEPT_SECONDS = 3600
-"""At the limit, any other gives way to a new host once it has been silent for this long."""
+"""At the limit, a host that is not known gives way to another such after this much silence."""
 _SHARE_OF_SERIES = 0.1
 # The last one. Inside a message, these quotes would be escaped.
 _JOURNALS_HOST = re.compile(rb'.*"_HOSTNAME": ?"([\w.-]{1,255})"', re.DOTALL)
@@ -57,13 +57,13 @@ class Hosts:
             return
         key = _key_of(*heard)
         host = self._known.pop(key, None) or self._strangers.pop(key, None)
-        if not host and not self._make_room(clock):
+        is_known = bool(host and host.is_known) or is_active(block.origin.key)
+        if not host and not self._make_room(clock if is_known else clock - STRANGER_KEPT_SECONDS):
             self._refused += 1
             return
         host = host or Host(*heard, block.time, clock, clock)
         host.name, host.last_message, host.heard_at = heard[1], block.time, clock
-        has_stayed = clock - host.first_heard_at >= KNOWN_AFTER_SECONDS
-        host.is_known = host.is_known or has_stayed or is_active(block.origin.key)
+        host.is_known = is_known or clock - host.first_heard_at >= KNOWN_AFTER_SECONDS
         self._keep(host, block.origin)
 
     def relabel(self, origin_of: Callable[[Origin], Origin]) -> None:
@@ -83,8 +83,12 @@ class Hosts:
 
     def series(self) -> dict[SeriesKey, Value]:
         """A `host` of the user's own gives many hosts one series, which has their latest message."""
-        latest_last = sorted(self.dump(), key=lambda host: host.last_message)
-        return {(self._labels(host), (host.input,)): host.last_message for host in latest_last}
+        latest: dict[SeriesKey, float] = {}
+        for host in self.dump():
+            key = self._labels(host), (host.input,)
+            if latest.setdefault(key, host.last_message) < host.last_message:
+                latest[key] = host.last_message
+        return dict(latest)
 
     def names(self) -> set[str]:
         """As their `host` labels have them."""
@@ -112,12 +116,15 @@ class Hosts:
         self._origins[key] = origin
 
     def _take_room(self) -> bool:
-        return len(self._origins) < self._limit and self._store.reserve()
+        if has_room := len(self._origins) < self._limit:
+            self._store.reserve()
+        return has_room
 
-    def _make_room(self, clock: float) -> bool:
+    def _make_room(self, silent_since: float) -> bool:
+        """A stranger gives way if it has not been heard after that time."""
         if self._take_room():
             return True
-        return self._forget_one(self._strangers, clock - STRANGER_KEPT_SECONDS) and self._take_room()
+        return self._forget_one(self._strangers, silent_since) and self._take_room()
 
     def _forget_one(self, hosts: OrderedDict[_Key, Host], silent_since: float) -> bool:
         if not hosts or next(iter(hosts.values())).heard_at > silent_since:

@@ -7,17 +7,22 @@ Servers with the same labels share a series, which is 1 only if it is 1 for each
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import lru_cache
+from operator import itemgetter
 
 from msgspec import Struct, structs
 
 from trtexporter.decode.pods import parse_pod_log
 from trtexporter.metrics.catalogue import LAST_MODEL_LOAD_FAILURE, MODEL_READY, SERVER_READY
+from trtexporter.metrics.places import without_pod
 from trtexporter.metrics.store import Store
+from trtexporter.pipeline.turns import fair_share
 from trtexporter.records.metric import Metric, SeriesKey
 from trtexporter.records.results import ModelGone, ModelState, ServerState, ServerStates
 from trtexporter.records.sources import Labels, as_labels
 
 MAX_SERIES = 5000
+# Past the limit some hundreds go at once, so that choosing them costs little for each.
+_KEPT_SHARE = 0.9
 # As in `program[12]`, and in the journal's `(host/program/12)`.
 _PID = re.compile(r"\[\d+\](?=\)?$)|/\d+(?=\)$)")
 
@@ -36,6 +41,10 @@ class Readiness:
         self._states: dict[_Series, dict[str, list[_State]]] = {}
         """By series, then by seat. Replicas that write to one stream share a seat."""
         self._series_of_seat: dict[str, set[_Series]] = {}
+        self._unready: dict[tuple[Labels, str], set[_Series]] = {}
+        """The series of models that are at 0, by workload and model."""
+        self._dumped: ReadinessState | None = None
+        store.on_readiness_dropped = self._give_way
 
     def update(self, news: ModelState | ModelGone | ServerStates, labels: Labels) -> None:
         seat = _seat_of(news.source)
@@ -56,8 +65,9 @@ class Readiness:
 
     def is_superseded(self, source: str) -> bool:
         """Whether a later stream has the server of its seat, as when a program comes back under a new PID."""
-        states = self._of_seat(_seat_of(source))
-        return any(series[0] is SERVER_READY and each[0].source != source for series, each in states)
+        seat = _seat_of(source)
+        servers = (series for series in self._series_of_seat.get(seat, ()) if series[0] is SERVER_READY)
+        return any(self._states[series][seat][0].source != source for series in servers)
 
     def forget_expired(self) -> None:
         for series in [series for series in self._states if not self._store.has(*series)]:
@@ -75,13 +85,14 @@ class Readiness:
                         self._copy_failures(states[0], as_labels(labels))
 
     def dump(self) -> ReadinessState:
-        """Those whose series has neither expired nor found the store full."""
-        shown = (seats for series, seats in self._states.items() if self._store.has(*series))
-        states = [state for seats in shown for states in seats.values() for state in states]
-        return ReadinessState(
-            [state for state in states if isinstance(state, ModelState)],
-            [state for state in states if isinstance(state, ServerState)],
-        )
+        """The same object, for as long as nothing changes."""
+        if self._dumped is None:
+            states = [state for seats in self._states.values() for each in seats.values() for state in each]
+            self._dumped = ReadinessState(
+                [state for state in states if isinstance(state, ModelState)],
+                [state for state in states if isinstance(state, ServerState)],
+            )
+        return self._dumped
 
     def restore(self, saved: ReadinessState) -> None:
         states: list[_State] = [*saved.models, *saved.servers]
@@ -123,16 +134,50 @@ class Readiness:
         if not seats:
             self._drop(series)
             return
-        self._store.set(metric, values, int(all(s.ready for each in seats.values() for s in each)), labels)
+        self._dumped = None
+        is_ready = all(state.ready for each in seats.values() for state in each)
+        if is_ready:
+            self._clear_unready(series)
+        elif metric is MODEL_READY:
+            self._unready.setdefault(_model_of(series), set()).add(series)
+        self._store.set(metric, values, int(is_ready), labels)
         if len(self._states) > MAX_SERIES:
-            self._store.drop("series_limit")
-            self._drop(next(iter(self._states)))
+            self._make_room()
+
+    def _make_room(self) -> None:
+        """Each stream keeps what is not ready, and then its newest."""
+        newest_first = [
+            (each, next(iter(seats.values()))[0]) for each, seats in reversed(self._states.items())
+        ]
+        best_first = sorted(newest_first, key=lambda each: each[1].ready)
+        kept = dict(fair_share(best_first, int(MAX_SERIES * _KEPT_SHARE), itemgetter(1)))
+        lost = [series for series in self._states if series not in kept]
+        self._store.drop("series_limit", len(lost))
+        self._give_way(lost)
+
+    def _give_way(self, lost: list[_Series]) -> None:
+        """A model that loses a 1 loses its 0s too. Alone, they would say that no version is ready."""
+        for series in lost:
+            if series[0] is MODEL_READY and series in self._states:
+                unready = self._unready.get(_model_of(series), set())
+                for other in [] if series in unready else list(unready):
+                    self._store.drop("series_limit")
+                    self._drop(other)
+            self._drop(series)
 
     def _drop(self, series: _Series) -> None:
         metric, (labels, values) = series
+        self._dumped = None
         self._store.remove(metric, values, labels)
-        for seat in self._states.pop(series):
+        self._clear_unready(series)
+        for seat in self._states.pop(series, ()):
             self._leave(seat, series)
+
+    def _clear_unready(self, series: _Series) -> None:
+        if self._unready and (unready := self._unready.get(model := _model_of(series))):
+            unready.discard(series)
+            if not unready:
+                del self._unready[model]
 
     def _leave(self, seat: str, series: _Series) -> None:
         self._series_of_seat[seat].discard(series)
@@ -144,6 +189,11 @@ def _series_of(state: _State) -> _Series:
     if isinstance(state, ModelState):
         return MODEL_READY, (as_labels(state.labels), (state.model, state.version))
     return SERVER_READY, (as_labels(state.labels), (state.tool, state.model))
+
+
+def _model_of(series: _Series) -> tuple[Labels, str]:
+    _, (labels, values) = series
+    return without_pod(labels), values[0]
 
 
 @lru_cache(256)

@@ -1,9 +1,10 @@
-"""A bounded collection that keeps the newest results by their own time, and failures longest."""
+"""A bounded collection that keeps the newest results of each stream by their own time, and failures first."""
 
 from collections.abc import Iterator
-from heapq import heapify, heappop, heappush
+from operator import itemgetter
 from typing import Generic, TypeVar
 
+from trtexporter.pipeline.turns import fair_share
 from trtexporter.records.results import Result
 
 R = TypeVar("R", bound=Result)
@@ -15,30 +16,50 @@ _FAILURES_SHARE = 0.8
 
 
 class Shelf(Generic[R]):
+    """Results pile up, and are sorted out together when they are read or take twice their room."""
+
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self._failures: list[Entry[R]] = []
-        self._others: list[Entry[R]] = []
-        """Both are heaps, with the oldest on top."""
+        self._entries: list[Entry[R]] = []
+        self._results: tuple[R, ...] | None = ()
+        """None until the entries have been sorted out. Both are then newest first."""
 
     def __len__(self) -> int:
-        return len(self._failures) + len(self._others)
+        return min(len(self._entries), self._limit)
 
     def __iter__(self) -> Iterator[Entry[R]]:
         """Oldest first."""
-        return iter(sorted(self._failures + self._others))
+        self.newest_first()
+        return reversed(self._entries)
 
-    def add(self, entry: Entry[R]) -> None:
-        failures, others = self._failures, self._others
-        heappush(failures if entry[3].reason else others, entry)
-        if len(failures) + len(others) > self._limit:
-            are_too_many = len(failures) > self._limit * _FAILURES_SHARE
-            heappop(failures if not others or (are_too_many and failures[0] < others[0]) else others)
+    def add(self, entry: Entry[R]) -> bool:
+        """Says whether there was room. If not, one result is lost: this or another."""
+        self._entries.append(entry)
+        self._results, size = None, len(self._entries)
+        if size > 2 * self._limit:
+            self._sort_out()
+        return size <= self._limit
 
     def drop_settled_before(self, time: float) -> None:
-        for entries in (self._failures, self._others):
-            entries[:] = (entry for entry in entries if entry[2] >= time)
-            heapify(entries)
+        self.newest_first()
+        entries = [entry for entry in self._entries if entry[2] >= time]
+        if len(entries) < len(self._entries):
+            self._entries, self._results = entries, None
 
     def newest_first(self) -> tuple[R, ...]:
-        return tuple(entry[3] for entry in self)[::-1]
+        if self._results is None:
+            self._sort_out()
+            self._results = tuple(map(itemgetter(3), self._entries))
+        return self._results
+
+    def _sort_out(self) -> None:
+        entries, limit = sorted(self._entries, reverse=True), self._limit
+        if len(entries) > limit:
+            failures = [entry for entry in entries if entry[3].reason]
+            others = [entry for entry in entries if not entry[3].reason]
+            room = max(round(limit * _FAILURES_SHARE), limit - len(others))
+            failures = fair_share(failures, room, itemgetter(3))
+            entries = sorted(
+                failures + fair_share(others, limit - len(failures), itemgetter(3)), reverse=True
+            )
+        self._entries = entries
