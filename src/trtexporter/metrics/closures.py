@@ -4,77 +4,82 @@ There is no end to the names that may fold, so only the place and the sort of co
 day no new counter of that sort opens there, and those that are left count on.
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
-from itertools import takewhile
 
 from trtexporter.metrics.folding import is_folded, is_vital
 from trtexporter.records.metric import Metric, SeriesKey
 from trtexporter.records.sources import Labels
 
 CLOSED_SECONDS = 24 * 3600
-# No label's name can begin with two underscores, so the saved form is never taken for a stream's labels.
-_PLACE, _SORTS = "__folded_at", "__folded_sorts"
-
-_Closure = tuple[float, str]
-"""The time of the latest fold, and the sorts with spaces between them."""
+_PAGES = 256
+_ENTRY = re.compile(r"[0-9a-f]{12}@[0-9]{10};")
+_ENTRY_LENGTH = 24
+_TIME = slice(13, 23)
+_NO_TIME = "@0000000000"
+# No label's name can begin with two underscores, so a saved page is never taken for a stream's labels.
+_SAVED_AS = "__folded"
 
 
 class Closures:
+    """Each is an entry `DIGEST@TIME;` in a page of text, since thousands of objects would be slow to save.
+
+    The digest's first two digits choose the page, and a page has its oldest entry first.
+    """
+
     def __init__(self, limit: int) -> None:
-        self._limit = limit
-        self._by_place: dict[int, _Closure] = {}
-        """The oldest first. A digest stands for the labels, which take ten times the memory."""
+        self._page_length = max(64, limit // _PAGES) * _ENTRY_LENGTH
+        self._pages: dict[str, str] = {}
 
     def close(self, metric: Metric, key: SeriesKey, now: float) -> None:
         """`now` is 0 until the store has been told the time."""
-        place = _digest(key[0])
-        _, sorts = self._by_place.pop(place, (0, ""))
-        self._by_place[place] = _closure(now, sorts, _sort_of(metric, key[1]))
-        if len(self._by_place) > self._limit:
-            self._by_place = dict(list(self._by_place.items())[self._limit // 8 + 1 :])
+        self._append(f"{_digest_of(metric, key)}{_stamp(now)};")
 
     def is_closed(self, metric: Metric, key: SeriesKey) -> bool:
-        closure = self._by_place and self._by_place.get(_digest(key[0]))
-        return bool(closure and _sort_of(metric, key[1]) in closure[1].split())
+        if not self._pages:
+            return False
+        digest = _digest_of(metric, key)
+        return digest in self._pages.get(digest[:2], "")
 
     def expire(self, now: float) -> None:
-        by_place = self._by_place
-        for place in list(takewhile(lambda each: now - by_place[each][0] >= CLOSED_SECONDS, by_place)):
-            time, sorts = by_place.pop(place)
-            if not time:
-                by_place[place] = _closure(now, sorts, "")
+        for name, saved in list(self._pages.items()):
+            page = saved.replace(_NO_TIME, _stamp(now))
+            while page and now - int(page[_TIME]) >= CLOSED_SECONDS:
+                page = page[_ENTRY_LENGTH:]
+            if page:
+                self._pages[name] = page
+            else:
+                del self._pages[name]
 
     def dump(self) -> list[tuple[Labels, float]]:
         """In the shape of the store's ended labels, with which they are saved."""
-        closures = self._by_place.items()
-        return [(((_PLACE, str(place)), (_SORTS, sorts)), time) for place, (time, sorts) in closures]
+        return [(((_SAVED_AS, page),), 0.0) for page in self._pages.values()]
 
-    def restore(self, ended: Iterable[tuple[Labels, float]]) -> list[tuple[Labels, float]]:
-        """Take back what `dump` gave, and return the rest."""
-        rest = []
-        for labels, time in ended:
-            saved = dict(labels)
-            if saved.get(_PLACE, "").isdecimal():
-                self._by_place[int(saved[_PLACE][:20])] = _closure(time, saved.get(_SORTS, ""), "")
-            else:
-                rest.append((labels, time))
-        return rest
+    def restore(self, ended: Iterable[tuple[Labels, float]]) -> None:
+        for labels, _ in ended:
+            for entry in _ENTRY.findall(dict(labels).get(_SAVED_AS, "")):
+                self._append(entry)
+
+    def _append(self, entry: str) -> None:
+        name, digest = entry[:2], entry.partition("@")[0]
+        before, found, after = self._pages.get(name, "").partition(digest)
+        self._pages[name] = (before + after[_ENTRY_LENGTH - len(found) :] + entry)[-self._page_length :]
 
 
-def _sort_of(metric: Metric, values: tuple[str, ...]) -> str:
+def _stamp(now: float) -> str:
+    return f"@{max(0, int(now)):010}"
+
+
+def _digest_of(metric: Metric, key: SeriesKey) -> str:
     """Each counter of failures is a sort of its own, so that no other fold can cost it its names."""
-    sort = metric.name if is_vital(metric, values) else metric.kind
-    return f"{sort}/other" if is_folded(metric, values) else sort
+    labels, values = key
+    return _digest(
+        labels, metric.name if is_vital(metric, values) else metric.kind, is_folded(metric, values)
+    )
 
 
 @lru_cache(64)
-def _closure(time: float, sorts: str, added: str) -> _Closure:
-    """Cached, so that the many places that fold together share one."""
-    return time, " ".join(sorted({*sorts.split(), *added.split()}))
-
-
-@lru_cache(64)
-def _digest(labels: Labels) -> int:
-    return int.from_bytes(blake2b(ascii(labels).encode(), digest_size=7).digest(), "big")
+def _digest(*parts: object) -> str:
+    return blake2b(ascii(parts).encode(), digest_size=6).hexdigest()

@@ -7,6 +7,7 @@ A new series is always taken in. If the store is then too full, `fairness.py` sa
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Container, Mapping
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -54,7 +55,7 @@ class Store:
         """The oldest first."""
         self._ordinary, self._vital = Holdings(self._holders), Holdings(self._holders)
         self._fairness = Fairness(self._ordinary, self._vital, self._series, self._ended)
-        self._closures = Closures(max_series)
+        self._closures = Closures(2 * max_series)
         for reason in catalogue.DROP_REASONS:
             self.drop(reason, 0)
         self.add(catalogue.UNRECOGNISED_ERRORS, (), 0)
@@ -192,11 +193,11 @@ class Store:
     def restore(self, state: StoreState, now: float) -> None:
         """Labels that no stream has any longer, as after a change of settings, count as ended."""
         self._now = now
-        ended = self._closures.restore(state.ended)
+        self._closures.restore(state.ended)
         for metric in catalogue.ALL:
             for key, value in state.series.get(metric.name, ()):
                 self._merge(metric, key, value)
-        for labels, time in ended:
+        for labels, time in state.ended:
             self._note_if_ended(labels, time)
         for holdings in self._ordinary, self._vital:
             for labels in (*holdings.pods, *holdings.workloads):
@@ -266,6 +267,7 @@ class Store:
         series = self._series[metric]
         present = series.get(key)
         if present is None:
+            key = key[0], _shared(key[1])
             series[key] = value
             self._samples += samples_of(metric)
             if holdings := self._holdings_of(metric, key):
@@ -305,3 +307,9 @@ class Store:
     def _reweigh(self, labels: Labels) -> None:
         self._ordinary.reweigh(labels)
         self._vital.reweigh(labels)
+
+
+@lru_cache(256)
+def _shared(values: tuple[str, ...]) -> tuple[str, ...]:
+    """The copy that is kept already, since thousands of pods or hosts may have the same values."""
+    return values
