@@ -9,7 +9,7 @@ import importlib
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -80,8 +80,9 @@ class _Push(threading.local):
 
 
 class Exporter:
-    def __init__(self, signal: Signal, **options: Any) -> None:
+    def __init__(self, signal: Signal) -> None:
         self._push = _Push(signal)
+        options: dict[str, Any] = {}
         transport = environment.checked_protocol(signal).partition("/")[0]
         module, _, name = f"opentelemetry.exporter.otlp.proto.{transport}.{_CLASSES[signal]}".rpartition(".")
         try:
@@ -101,12 +102,16 @@ class Exporter:
         # The pusher logs the first failure of a series, where the SDK would log them all.
         logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)
 
-    def export(self, data: object, deadline: float, amend: Amend | None = None) -> None:
-        """Send `data`. Raises PushError unless the receiver took all of it."""
+    def export(self, data: object, deadline: float) -> None:
+        self.export_each([data], deadline)
+
+    def export_each(self, parts: Iterable[object], deadline: float, amend: Amend | None = None) -> None:
+        """Send a request for each. Raises PushError unless the receiver took everything."""
         push = self._push
         push.begin(deadline, amend)
-        if self._exporter.export(data).name != "SUCCESS":
-            raise push.failure
+        for data in parts:
+            if self._exporter.export(data).name != "SUCCESS":
+                raise push.failure
         if push.rejected:
             raise RejectedError(push.rejected, push.why_rejected)
 

@@ -2,7 +2,9 @@
 
 import struct
 import time
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 from opentelemetry.proto.metrics.v1.metrics_pb2 import DATA_POINT_FLAGS_NO_RECORDED_VALUE_MASK
@@ -11,15 +13,15 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 
 from trtexporter import __version__
 from trtexporter.outputs.otlp import environment
-from trtexporter.outputs.otlp.exporter import Exporter, RejectedError
+from trtexporter.outputs.otlp.exporter import Amend, Exporter, RejectedError
 from trtexporter.outputs.otlp.resource import resource_of
 from trtexporter.outputs.otlp.sent_series import SentSeries
 from trtexporter.outputs.push.pusher import PushError, Send, UnavailableError
-from trtexporter.records.metric import Metric, View
+from trtexporter.records.metric import Metric, SeriesKey, Value, View
 from trtexporter.records.report import Report
 
-# Keeps a request well under the 4 MiB that gRPC receivers accept by default.
-_POINTS_PER_REQUEST = 2000
+# Encoding takes several KiB for each point. It also keeps a request under the 4 MiB that gRPC accepts.
+_POINTS_PER_REQUEST = 500
 (_PROMETHEUS_STALE_NAN,) = struct.unpack(">d", bytes.fromhex("7ff0000000000002"))
 
 
@@ -30,7 +32,7 @@ class OtlpMetrics:
         self.interval = environment.seconds("OTEL_METRIC_EXPORT_INTERVAL", 60)
         self.timeout = environment.push_seconds()
         self._resource = resource_of(host)
-        self._exporter = Exporter("METRICS", max_export_batch_size=_POINTS_PER_REQUEST)
+        self._exporter = Exporter("METRICS")
         self._sent = SentSeries()
 
     def prepare(self, report: Report) -> Send:
@@ -40,7 +42,7 @@ class OtlpMetrics:
     def _send(self, view: View, start: int, now: int, deadline: float) -> None:
         gone, rejection = self._sent.offer(view), None
         try:
-            self._exporter.export(self._encoded(view, start, now), deadline)
+            self._export(view, start, now, deadline)
         except RejectedError as error:
             rejection = error
         self._sent.note_delivered(view)
@@ -52,12 +54,17 @@ class OtlpMetrics:
     def _mark(self, gone: View, start: int, now: int, deadline: float) -> None:
         """Marks go in requests of their own, so that a receiver that refuses them still gets the values."""
         try:
-            self._exporter.export(self._encoded(gone, start, now), deadline, _flag_as_gone)
+            self._export(gone, start, now, deadline, _flag_as_gone)
         except PushError as error:
             if not isinstance(error, UnavailableError):
                 self._sent.forget(gone)
             raise
         self._sent.forget(gone)
+
+    def _export(self, view: View, start: int, now: int, deadline: float, amend: Amend | None = None) -> None:
+        self._exporter.export_each(
+            (self._encoded(part, start, now) for part in _in_parts(view)), deadline, amend
+        )
 
     def _encoded(self, view: View, start: int, now: int) -> otel.MetricsData:
         metrics = [
@@ -86,6 +93,16 @@ class OtlpMetrics:
         if metric.kind == "counter":
             return otel.Sum(numbers, otel.AggregationTemporality.CUMULATIVE, is_monotonic=True)
         return otel.Gauge(numbers)
+
+
+def _in_parts(view: View) -> Iterator[View]:
+    """The SDK would split it too, but only after encoding all of it."""
+    points = ((metric, *point) for metric, series in view.families.items() for point in series.items())
+    while part := list(islice(points, _POINTS_PER_REQUEST)):
+        families: dict[Metric, dict[SeriesKey, Value]] = {}
+        for metric, key, value in part:
+            families.setdefault(metric, {})[key] = value
+        yield View(families)
 
 
 def _flag_as_gone(request: ExportMetricsServiceRequest) -> None:

@@ -1,13 +1,14 @@
 """Remembers which series a receiver may hold, so that it can be told when one is gone."""
 
 import threading
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from trtexporter.records.metric import Metric, SeriesKey, Value, View
 
 MAX_UNCERTAIN = 10_000
 
-_Series = dict[tuple[Metric, SeriesKey], Value]
+_Series = tuple[Metric, SeriesKey]
 
 
 class SentSeries:
@@ -15,40 +16,41 @@ class SentSeries:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._delivered: _Series = {}
+        self._delivered: dict[Metric, dict[SeriesKey, Value]] = {}
         """Those of the latest push that arrived."""
-        self._uncertain: _Series = {}
+        self._uncertain: dict[_Series, Value] = {}
         """Those of failed pushes, which may have arrived all the same, and those whose mark has yet to."""
 
     def offer(self, view: View) -> View:
         """Note that the view is about to be sent. Returns what is gone from it, with the last values."""
-        current = _flattened(view)
         gone: dict[Metric, dict[SeriesKey, Value]] = {}
         with self._lock:
-            for series, value in current.items():
-                if series in self._delivered:
-                    self._delivered[series] = value
-                elif series in self._uncertain or len(self._uncertain) < MAX_UNCERTAIN:
-                    self._uncertain[series] = value
-            for (metric, key), value in self._absent_from(current).items():
+            for (metric, key), value in _each_in(view):
+                if key in self._delivered.get(metric, ()):
+                    self._delivered[metric][key] = value
+                elif (metric, key) in self._uncertain or len(self._uncertain) < MAX_UNCERTAIN:
+                    self._uncertain[metric, key] = value
+            for (metric, key), value in self._absent_from(view):
                 gone.setdefault(metric, {})[key] = value
         return View(gone)
 
     def note_delivered(self, view: View) -> None:
-        current = _flattened(view)
         with self._lock:
-            self._uncertain = dict(islice(self._absent_from(current).items(), MAX_UNCERTAIN))
-            self._delivered = current
+            self._uncertain = dict(islice(self._absent_from(view), MAX_UNCERTAIN))
+            self._delivered = {metric: dict(series) for metric, series in view.families.items()}
 
     def forget(self, gone: View) -> None:
         with self._lock:
-            for series in _flattened(gone):
+            for series, _ in _each_in(gone):
                 self._uncertain.pop(series, None)
 
-    def _absent_from(self, current: _Series) -> _Series:
-        known = self._delivered | self._uncertain
-        return {series: value for series, value in known.items() if series not in current}
+    def _absent_from(self, view: View) -> Iterator[tuple[_Series, Value]]:
+        for (metric, key), value in chain(_each_in(View(self._delivered)), self._uncertain.items()):
+            if key not in view.families.get(metric, ()):
+                yield (metric, key), value
 
 
-def _flattened(view: View) -> _Series:
-    return {(metric, key): value for metric, series in view.families.items() for key, value in series.items()}
+def _each_in(view: View) -> Iterator[tuple[_Series, Value]]:
+    for metric, series in view.families.items():
+        for key, value in series.items():
+            yield (metric, key), value
