@@ -1,9 +1,17 @@
-"""Giving memory back to the system."""
+"""Taking less memory, and giving it back to the system."""
 
 import ctypes
+from typing import TypeVar
+
+_Value = TypeVar("_Value")
+
+
+def shared_if_equal(value: _Value, other: _Value) -> _Value:
+    """`value`, without keeping a second copy of `other`."""
+    return other if value == other else value
 
 
 def return_free_memory() -> None:
-    """Compiling a search takes some 20 MiB, which glibc would keep for good."""
+    """Compiling a search takes some 20 MiB, and a backlog several, which glibc would keep for good."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

@@ -18,6 +18,7 @@ from trtexporter.inputs.files.reclaim import Reclaimer
 from trtexporter.inputs.files.rotation_chain import RotationChain
 from trtexporter.inputs.files.rotation_names import container_run
 from trtexporter.records.sources import DELETED, Ending
+from trtexporter.system.memory import shared_if_equal
 
 RETRY_SECONDS = 2
 # Two writes can share a timestamp, so a file is looked at closely until its stamp is this old.
@@ -35,7 +36,7 @@ def signature(status: os.stat_result) -> Signature:
 
 
 def saved_name_of(path: str) -> str:
-    return quote(path, errors="surrogateescape")
+    return shared_if_equal(quote(path, errors="surrogateescape"), path)
 
 
 def path_of(saved_name: str) -> str:
@@ -58,6 +59,8 @@ class FollowedPath:
         """The container's previous log, which is read first."""
         self.idle_signature: Signature | None = None
         """Sweeps skip the path while its status has this signature."""
+        self.located_at: Signature | None = None
+        """That of its only file, when it was last found at the path."""
         self.recheck_absent_at = 0.0
         """Until this time, sweeps also skip the path while nothing is at it."""
         self.problem: str | None = None
@@ -97,6 +100,8 @@ class FollowedPath:
         self.chain.locate(at_path)
         if self.chain.whereabouts[first] is not before:
             self._last_activity = now
+        is_alone = at_path and list(self.chain.whereabouts.values()) == [Whereabouts.AT_PATH]
+        self.located_at = signature(at_path) if at_path and is_alone else None
 
     def step(self, batch: Batch, budget: int, now: float) -> int | None:
         """Take one step, and return the bytes read: None if there is nothing to do now. Raises OSError."""
@@ -176,6 +181,7 @@ class FollowedPath:
 
     def _wait(self, file: LogFile, status: os.stat_result | None, batch: Batch, now: float) -> None:
         self._blocks.caught_up()
+        self.located_at = None
         if now - self._last_activity > _RENAMED_AND_QUIET_SECONDS and len(self.chain.files) == 1:
             self.recheck_absent_at = now + RETRY_SECONDS
         if status and self.chain.whereabouts[file] is Whereabouts.AT_PATH:

@@ -110,6 +110,8 @@ class FollowedPaths:
                 self._add(saved.path, saved.files, saved.glob, now)
             self._order_container_runs()
         self._newly_mounted |= self.absent.mounted_folders - mounted
+        if not self.absent.waiting:
+            self.absent.mounted_folders.clear()
 
     def skip(self, matches: list[Match]) -> None:
         """Have these files read from their present end, for `--from-end`."""

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from trtexporter.decode.pods import labels_of_pod_log
 from trtexporter.metrics.label_names import check_label_name
 from trtexporter.records.errors import SetupError
 from trtexporter.records.sources import Origin, as_labels, printable
+from trtexporter.system.memory import shared_if_equal
 
 _PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
 _GLOB_TOKEN = re.compile(r"\{[^{}/]*\}|\*\*/?|\[!?\]?[^\]/]*\]|.", re.DOTALL)
@@ -49,7 +51,14 @@ class PathPattern:
 
 
 def file_origin(path: str, model: str | None, labels: Mapping[str, str]) -> Origin:
-    return Origin(printable(path), as_labels(labels_of_pod_log(path) | dict(labels)), model)
+    pairs = as_labels(labels_of_pod_log(path) | dict(labels))
+    return Origin(shared_if_equal(printable(path), path), tuple(map(_shared, pairs)), model)
+
+
+@lru_cache(1024)
+def _shared(label: tuple[str, str]) -> tuple[str, str]:
+    """Pods have most of their labels in common, so one copy of each saves memory."""
+    return label
 
 
 def has_wildcard(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import structlog
 
@@ -23,6 +23,8 @@ from trtexporter.state.positions import FilePositions
 ACTIVE_SECONDS = 300
 # A step that reads little still takes about as long as reading this much.
 _STEP_COST_BYTES = 8 << 10
+# A file that is left half read has a build open, which takes memory. So a turn may go on into the next pass.
+_TURN_BYTES = 768 << 10
 
 log = structlog.get_logger()
 
@@ -47,6 +49,8 @@ class Reader:
         self._paths = FollowedPaths(self._seen, self._siblings, reclaimer, take)
         self._waiting: OrderedDict[FollowedPath, None] = OrderedDict()
         """The paths with work to do, which take turns."""
+        self._turn_bytes = 0
+        """How much the first of them has read in its turn."""
         self._unpacking: FollowedPath | None = None
         self._found = Discovery()
         self._searched_at = float("-inf")
@@ -104,6 +108,8 @@ class Reader:
         changed = self._sweep(now, thorough=True)
         adopted = self._paths.adopt(found.files, batch, now)
         self._waiting.update(dict.fromkeys(adopted))
+        # A status is large, and a first search finds thousands.
+        found.files = [match for match in found.files if match.path not in self._paths.by_path]
         self._seen.forget_unseen(self._siblings.matched, now)
         problems = found.problems | self._paths.problems
         if new := [path for path in problems if path not in self._problems]:
@@ -114,31 +120,38 @@ class Reader:
 
     def _sweep(self, now: float, *, thorough: bool = False) -> list[FollowedPath]:
         """Locate the files of each path that has changed, and queue the path to be read."""
-        changed = self._changed(now, thorough)
-        located = []
-        for followed, status in changed:
+        changed, located, unsure = [], [], []
+        for followed, status in self._changed(now, thorough):
+            changed.append(followed)
             try:
                 followed.locate(status, now)
-                located.append((followed, status))
             except OSError as error:
                 followed.fail(error, now)
+                continue
+            located.append(followed)
+            # A status is large, and after a restart every path has changed.
+            if not followed.located_at:
+                unsure.append((followed, status))
         # Only now is it known which files are claimed. An original claims before paths named after it.
-        replaced = [(t, s) for t, s in located if not (s and self._seen.is_claimed(s))]
+        replaced = [(t, s) for t, s in unsure if not (s and self._seen.is_claimed(s))]
         for followed, status in sorted(replaced, key=lambda pair: copied_from(pair[0].path) is not None):
             try:
                 followed.chain.append(status and self._paths.file_to_read(followed.path, status))
             except OSError as error:
                 followed.fail(error, now)
-        self._waiting.update((followed, None) for followed, _ in located)
-        return [followed for followed, _ in changed]
+        self._waiting.update(dict.fromkeys(located))
+        return changed
 
-    def _changed(self, now: float, thorough: bool) -> list[tuple[FollowedPath, os.stat_result | None]]:
+    def _changed(self, now: float, thorough: bool) -> Iterator[tuple[FollowedPath, os.stat_result | None]]:
         """The paths that need a closer look, each with its status. An idle one costs a single `stat`."""
-        changed: list[tuple[FollowedPath, os.stat_result | None]] = []
         for path, followed in self._paths.by_path.items():
             try:
                 status = os.stat(path)
-                if signature(status) == followed.idle_signature:
+                seen = signature(status)
+                # In a backlog, thousands wait for their turn through many sweeps.
+                if seen == followed.idle_signature or (
+                    seen == followed.located_at and followed in self._waiting
+                ):
                     continue
             except OSError as error:
                 if not is_absent(error):
@@ -148,10 +161,9 @@ class Reader:
                 if now < followed.recheck_absent_at and not thorough:
                     continue
                 status = None
-            followed.idle_signature = None
+            followed.idle_signature = followed.located_at = None
             if now >= followed.retry_at:
-                changed.append((followed, status))
-        return changed
+                yield followed, status
 
     def _step_waiting(self, batch: Batch, touched: set[FollowedPath], budget: int, now: float) -> None:
         while self._waiting and budget > 0:
@@ -171,6 +183,11 @@ class Reader:
                 self._paths.remove(followed, now)
             elif size is not None:
                 self._waiting[followed] = None
+            self._turn_bytes += max(size or 0, _STEP_COST_BYTES)
+            if followed in self._waiting and self._turn_bytes < _TURN_BYTES:
+                self._waiting.move_to_end(followed, last=False)
+            else:
+                self._turn_bytes = 0
 
     def _must_wait(self, followed: FollowedPath) -> bool:
         """Whether the container's previous log goes first, or another path holds memory for unpacking."""

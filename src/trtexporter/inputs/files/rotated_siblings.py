@@ -15,6 +15,8 @@ Age = tuple[int, tuple[int, str]]
 
 # Some compressors keep a file's mtime only to the second.
 _ROUNDING_NS = 1_000_000_000
+# Each pod has a folder of its own, whose listing no other path needs.
+_MAX_LISTINGS = 256
 
 
 def age(file: LogFile) -> Age:
@@ -114,6 +116,8 @@ class RotatedSiblings:
             return _Folder(0)
         folder = self._folders.get(name)
         if not folder or folder.changed_at != status.st_ctime_ns:
+            if len(self._folders) >= _MAX_LISTINGS:
+                del self._folders[next(iter(self._folders))]
             folder = self._folders[name] = _Folder(status.st_ctime_ns)
             # A folder can let us open its files and yet not list them.
             if os.access(name, os.R_OK):

@@ -10,6 +10,7 @@ from trtexporter.inputs.files.rotated_siblings import Age, RotatedSiblings, age
 from trtexporter.inputs.files.rotation_names import OLDEST_RANK, age_rank, is_container_log, rotated_from
 from trtexporter.inputs.files.seen_files import SeenFiles, is_same_file
 from trtexporter.state.positions import HEAD_BYTES, Cursor
+from trtexporter.system.memory import shared_if_equal
 
 
 class RotationChain:
@@ -20,7 +21,7 @@ class RotationChain:
 
     def __init__(self, path: str, files: list[LogFile], seen: SeenFiles, siblings: RotatedSiblings) -> None:
         self.path = path
-        self.real_path = os.path.realpath(path)
+        self.real_path = _real(path)
         """Rotation happens beside the file, not beside a link to it."""
         self.files = files
         self.whereabouts = dict.fromkeys(files, Whereabouts.LOST)
@@ -50,7 +51,7 @@ class RotationChain:
             successor.resume_from(last.cursor)
             self._retire(last)
             self._insert(len(self.files), [successor])
-            self.real_path = os.path.realpath(self.path)
+            self.real_path = _real(self.path)
             return
         missed = self._missed_after(last, successor)
         status = status_of(self.path)
@@ -58,7 +59,7 @@ class RotationChain:
             self._insert(len(self.files), missed)
         elif status and status.st_ino == successor.cursor.inode:
             self._insert(len(self.files), [*missed, successor])
-            self.real_path = os.path.realpath(self.path)
+            self.real_path = _real(self.path)
         else:
             successor.close()
 
@@ -213,3 +214,7 @@ class RotationChain:
         """Whether `other` is a copy of `file` that copytruncate has made and not yet truncated after."""
         with other:
             return other.is_start_of(file)
+
+
+def _real(path: str) -> str:
+    return shared_if_equal(os.path.realpath(path), path)
