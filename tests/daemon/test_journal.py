@@ -72,12 +72,15 @@ def test_kills_in_the_middle_of_a_backlog_lose_and_repeat_nothing(tmp_path, jour
     for number in range(builds):
         journal.log(logs.passed(), pid=1000 + number, _SYSTEMD_INVOCATION_ID=f"{number + 1:032x}")
     journal.write()
-    snapshot = tmp_path / "state/snapshot.json"
+
+    def last_save():
+        return max((path.stat().st_mtime_ns for path in tmp_path.glob("state/*")), default=0)
+
     for _ in range(4):
         with serve(ready=False) as server:
             for _ in range(chance.randint(1, 3)):
-                last = snapshot.exists() and snapshot.stat().st_mtime_ns
-                eventually(lambda last=last: snapshot.stat().st_mtime_ns != last or follower(server))
+                last = eventually(last_save)
+                eventually(lambda last=last: last_save() != last or follower(server))
             server.stop(signal.SIGKILL)
     with serve() as server:
         eventually(lambda: follower(server))

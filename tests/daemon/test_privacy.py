@@ -36,7 +36,7 @@ SPELLED = r"a\x1b]0;b\x07c\x9bd\u202ee"
 
 def saved_text(folder):
     """With the unfinished lines, which are in base64, written out."""
-    text = (folder / "snapshot.json").read_text()
+    text = "".join(path.read_text() for path in folder.iterdir())
     return text + "".join(
         base64.b64decode(each).decode() for each in re.findall('"unfinished":"(.*?)"', text)
     )

@@ -112,7 +112,7 @@ def test_a_full_disk_is_flagged_while_serving_goes_on(tmp_path, log, flags):
         assert server.wait_for_builds(1).total("trtexporter_snapshot_ok") == 0
         subprocess.run([*limit, "--fsize=unlimited:"], check=True)
         server.wait_for("trtexporter_snapshot_ok", 1)
-        eventually(lambda: [path.name for path in (tmp_path / "state").iterdir()] == ["snapshot.json"])
+        eventually(lambda: not (tmp_path / "state/snapshot.tmp").exists())
         server.stop(signal.SIGKILL)
     log.path.unlink()
     with serving(tmp_path, *flags) as server:
@@ -134,5 +134,6 @@ def test_new_settings_apply_to_a_followed_file_after_a_restart(tmp_path):
         scrape = server.wait_for_builds(1, team="new", model="after", outcome="failed")
     assert scrape.total("trt_builds_total", team="old") == 1
     assert [sample.labels["team"] for sample in scrape.select("trt_model_ready")] == ["new"]
-    sources = json.loads((tmp_path / "state/snapshot.json").read_text())["state"]["sources"]
-    assert not re.search("team|before|after", json.dumps(sources).replace(str(tmp_path), ""))
+    state = json.loads((tmp_path / "state/snapshot.json").read_text())["state"]
+    saved = json.dumps([state["sources"], state["streams"]])
+    assert not re.search("team|before|after", saved.replace(str(tmp_path), ""))

@@ -174,7 +174,8 @@ def test_a_silent_hosts_last_message_survives_a_kill_and_follows_a_reload(tmp_pa
             [require("logger"), "--server=127.0.0.1", f"--port={port}", "--tcp", "hello"], check=True
         )
         (before,) = eventually(lambda: gateway.scrape().select(LAST_MESSAGE))
-        eventually(lambda: b'"hosts":[[' in (tmp_path / "state/snapshot.json").read_bytes())
+        host = b'["tcp://127.0.0.1:%d",' % port
+        eventually(lambda: any(host in path.read_bytes() for path in tmp_path.glob("state/*")))
         gateway.stop(signal.SIGKILL)
     with serving(tmp_path, *flags) as gateway:
         assert gateway.scrape().select(LAST_MESSAGE) == [before]

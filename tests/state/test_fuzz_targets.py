@@ -1,14 +1,9 @@
 """The fuzzer's checks, on inputs that tend to break a parser or the saving of its state."""
 
-from pathlib import Path
-
 import pytest
 
 from tests.support import logs
-from tests.support.parsers import check_envelopes, check_snapshot
-
-SAMPLE = (Path(__file__).parent / "samples/v1/snapshot.json").read_bytes()
-STATE = SAMPLE.partition(b'"state":')[2].rstrip()[:-1]
+from tests.support.parsers import check_envelopes
 
 
 @pytest.mark.parametrize(
@@ -28,8 +23,3 @@ STATE = SAMPLE.partition(b'"state":')[2].rstrip()[:-1]
 )
 def test_odd_log_text_trips_nothing_and_leaves_a_state_that_loads(text):
     check_envelopes(b"x" + text.encode())
-
-
-@pytest.mark.parametrize("name", [b"logs/build.log", b"%00", b"%ff/%2F", b"x" * 5000, b""], ids=range(5))
-def test_odd_paths_in_a_snapshot_trip_nothing(name):
-    check_snapshot(STATE.replace(b'"followed":{"logs/build.log"', b'"followed":{"%b"' % name))

@@ -8,6 +8,7 @@ import pytest
 from tests.support import logs
 from tests.support.reading import Reading
 from trtexporter.metrics import catalogue
+from trtexporter.pipeline.packing import unpacked
 from trtexporter.records.results import Benchmark, EngineLoad
 from trtexporter.records.sources import Origin, Sender
 from trtexporter.state import migrations, snapshot
@@ -21,7 +22,7 @@ def reading():
     """Restored under `--label team=new`, and saved and restored once more in today's format."""
     reading = Reading(host="gpu-1")
     reading.now = 1_700_000_010
-    for source in snapshot.decode(BUSY).pipeline.sources:
+    for source in map(unpacked, snapshot.decode(BUSY).pipeline.sources):
         host = (("host", source.sender.host),) if source.sender else ()
         reading.origins[source.origin_key] = Origin(
             source.origin_key, (*host, ("team", "new")), None, source.sender
@@ -122,14 +123,19 @@ def test_a_metric_that_gains_or_reorders_labels_keeps_its_series():
 
 
 @pytest.mark.parametrize(
-    ("writer", "program"),
-    [("orin/detector[7]", "detector"), ("orin/detector", "detector"), ("orin/python3/7", None)],
+    ("writer", "program", "aliases"),
+    [
+        ("orin/detector[7]", "detector", ("detector", "7")),
+        ("orin/detector", "detector", ()),
+        ("orin/python3/7", None, ("python3", "7")),
+        ("detector[7]", None, ("detector", "7")),
+    ],
 )
-def test_a_writer_that_a_prefix_named_gains_its_program(writer, program):
+def test_a_writer_that_a_prefix_named_gains_its_program(writer, program, aliases):
     """The journal's JSON has a better name, its unit, which format 1 did not keep."""
     state = msgspec.json.decode(BUSY)["state"]
     (source,) = (each for each in state["pipeline"]["sources"] if each["origin"]["key"] == "compose.log")
     source["streams"] = {writer: source["streams"]["builder-1"] | {"labels": [["host", "orin"]]}}
-    sources = snapshot.decode(snapshot.seal(msgspec.json.encode(state), 1)).pipeline.sources
-    (stream,) = (each.streams[writer] for each in sources if writer in each.streams)
-    assert stream.labels.get("program") == program
+    streams = snapshot.decode(snapshot.seal(msgspec.json.encode(state), 1)).pipeline.streams
+    (stream,) = (each.state for each in map(unpacked, streams) if each.writer == writer)
+    assert (stream.labels.get("program"), stream.aliases) == (program, aliases)

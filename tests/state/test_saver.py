@@ -8,7 +8,7 @@ from trtexporter.state.folder import StateFolder
 def test_a_disk_that_hangs_is_given_up_on_and_written_to_again_once_it_answers(tmp_path, monkeypatch):
     answering, written = threading.Event(), []
     folder = StateFolder(str(tmp_path))
-    monkeypatch.setattr(folder, "save", lambda content: answering.wait() and written.append(content))
+    monkeypatch.setattr(folder, "save", lambda content, whole: answering.wait() and written.append(content))
 
     async def save_thrice():
         saving = saver.Saver(folder)

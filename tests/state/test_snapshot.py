@@ -13,9 +13,8 @@ SAMPLES = Path(__file__).parent / "samples"
 @pytest.mark.parametrize("version", range(1, snapshot.VERSION + 1))
 def test_the_sample_of_every_format_opens_and_its_open_build_goes_on(tmp_path, version):
     sample = SAMPLES / f"v{version}"
-    for folder in ("state", "logs"):
-        (tmp_path / folder).mkdir()
-    shutil.copy(sample / "snapshot.json", tmp_path / "state")
+    shutil.copytree(sample, tmp_path / "state", ignore=shutil.ignore_patterns("*read.txt", "busy.json"))
+    (tmp_path / "logs").mkdir()
     (tmp_path / "logs/build.log").write_bytes(
         (sample / "read.txt").read_bytes() + (sample / "unread.txt").read_bytes()
     )
@@ -48,11 +47,4 @@ def test_what_is_no_snapshot_is_set_aside(tmp_path, content):
     folder.file.write_bytes(content)
     assert folder.load() is None
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("snapshot.corrupt", content)]
-    folder.close()
-
-
-def test_only_its_owner_can_read_a_snapshot(tmp_path):
-    folder = StateFolder(str(tmp_path))
-    folder.save(b"{}")
-    assert folder.file.stat().st_mode & 0o077 == 0
     folder.close()

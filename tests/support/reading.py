@@ -9,6 +9,7 @@ from trtexporter.pipeline.pipeline import Pipeline
 from trtexporter.records.results import Benchmark, Build, EngineLoad, ModelLoad, ServerCrash, ServerStart
 from trtexporter.records.sources import Block, Origin
 from trtexporter.state import snapshot
+from trtexporter.state.conversion import PACKERS
 
 START = 1_800_000_000.0
 
@@ -28,6 +29,7 @@ class Reading:
             Store(self._max_series),
             monotonic=lambda: self.uptime,
             on_result=self.results.append,
+            packers=PACKERS,
             **self._options,
         )
 

@@ -24,6 +24,7 @@ from trtexporter.pipeline.observer import Observer
 from trtexporter.pipeline.pipeline import Pipeline
 from trtexporter.records.report import Report
 from trtexporter.records.settings import Settings
+from trtexporter.state.conversion import PACKERS
 from trtexporter.state.folder import StateFolder
 from trtexporter.state.snapshot import Snapshot
 from trtexporter.system.config_file import ConfigFile
@@ -112,7 +113,7 @@ class Daemon:
         self._sink.fed.set()
         await ticking
         self._settle()
-        await self._publisher.save()
+        await self._publisher.save(whole=True)
         if on_settled:
             on_settled(self.report())
         self.outputs.ready = True
@@ -127,12 +128,13 @@ class Daemon:
 
     def _resume(self) -> Snapshot | None:
         self._begin_afresh()
+        return_free_memory()
         if not self._folder or not (saved := self._folder.load()):
             return None
         origin_of = origins(self._settings)
         try:
             # A device without a battery starts in 1970, so the file may know the time better.
-            saved_by = max(time.time(), self._folder.file.stat().st_mtime)
+            saved_by = max(time.time(), self._folder.saved_at())
             self._pipeline.restore(saved.pipeline, saved_by, origin_of)
         except Exception as error:
             # Refusing to start would take a sidecar's pod down with it, again and again.
@@ -153,6 +155,7 @@ class Daemon:
             on_result=lambda result: self.outputs.on_result(result),
             on_failure=lambda failure: self.outputs.on_failure(failure),
             observer=self._observer,
+            packers=PACKERS,
         )
 
     async def _read(self, source: Input, stopping: asyncio.Event) -> None:
@@ -181,16 +184,19 @@ class Daemon:
         if unechoed := self._inputs.unechoed_bytes:
             log.warning("stopping before everything was echoed", unechoed_bytes=unechoed)
         if self._inputs.files.echo:
-            await self._publisher.save()
+            await self._publisher.save(whole=True)
 
     async def _tick_until(self, drained: asyncio.Event) -> None:
-        ready_by = time.monotonic() + CATCH_UP_SECONDS
+        ready_by, is_starting = time.monotonic() + CATCH_UP_SECONDS, True
         while not drained.is_set():
             try:
                 caught_up = self.outputs.ready or self._inputs.caught_up or time.monotonic() > ready_by
                 self._pipeline.tick(time.time(), self._inputs.behind)
                 await self._publisher.save_if_due()
                 self.outputs.ready = caught_up
+                if is_starting and self._inputs.caught_up:
+                    is_starting = False
+                    return_free_memory()
             except Exception:
                 self._survive("a tick failed")
                 await wait_for(drained, 5)
@@ -200,7 +206,8 @@ class Daemon:
         """News is saved at once, but not more than a few times a second."""
         earliest = time.monotonic() + TICK_SECONDS
         if not self.outputs.ready:
-            await asyncio.sleep(0.02)
+            while not (self._inputs.caught_up or drained.is_set()) and time.monotonic() < earliest:
+                await asyncio.sleep(0.02)
         elif await wait_for(self._sink.fed, IDLE_TICK_SECONDS):
             await wait_for(drained, earliest - time.monotonic())
             self._sink.fed.clear()

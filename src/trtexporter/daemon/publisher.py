@@ -71,8 +71,8 @@ class Publisher:
         if self._store.revision != self._saved_store_revision or (moved_on and due):
             await self.save()
 
-    async def save(self) -> None:
-        """If saving fails, the values are shown anyway, and flagged."""
+    async def save(self, *, whole: bool = False) -> None:
+        """If saving fails, the values are shown anyway, and flagged. `whole` leaves only a snapshot."""
         if not self._saver:
             return
         self._count_bytes()
@@ -86,10 +86,10 @@ class Publisher:
             journal=self._inputs.journal_position,
             counting_since=self._counting_since,
         )
-        content = snapshot.encode(state)
+        frozen = snapshot.frozen(state)
         store_revision, self._saved_progress = self._store.revision, self._progress()
         files.waits_for_save = False
-        if await self._saver.save(content):
+        if await self._saver.save(frozen, whole=whole):
             self._last_saved_at = report.time
             files.allow_reclaiming(state.files, state.echoed)
         self._shown, self._saved_store_revision = report, store_revision

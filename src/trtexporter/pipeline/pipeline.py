@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -16,9 +17,12 @@ from trtexporter.pipeline.hosts import Host, Hosts
 from trtexporter.pipeline.lines import Shared
 from trtexporter.pipeline.matchers import Matchers
 from trtexporter.pipeline.observer import Observer
+from trtexporter.pipeline.open_stream import NamedStreamState
+from trtexporter.pipeline.packing import Packed, unpacked
 from trtexporter.pipeline.readiness import Readiness, ReadinessState
-from trtexporter.pipeline.scrubbing import fit_to_restore, without_evidence
+from trtexporter.pipeline.scrubbing import Scrubber
 from trtexporter.pipeline.source import Source, SourceState
+from trtexporter.pipeline.sources import Sources
 from trtexporter.pipeline.streams import Streams
 from trtexporter.records.metric import View
 from trtexporter.records.report import Report
@@ -49,9 +53,15 @@ class PipelineState(Struct):
     store: StoreState
     history: HistoryState
     readiness: ReadinessState
-    sources: list[SourceState]
+    sources: Sequence[SourceState | Packed[SourceState]]
+    streams: Sequence[NamedStreamState | Packed[NamedStreamState]]
     clock: float
     hosts: list[Host]
+
+
+class Packers(NamedTuple):
+    source: Callable[[SourceState], Packed[SourceState]]
+    stream: Callable[[NamedStreamState], Packed[NamedStreamState]]
 
 
 class Pipeline:
@@ -59,7 +69,8 @@ class Pipeline:
 
     Timers run on the pipeline's own clock, which follows `monotonic` and goes on across restarts.
     `host` keeps apart the builds of machines that use the same paths. `on_failure` hears of every kind of
-    failure, but not of an error's repeats.
+    failure, but not of an error's repeats. With `packers`, what is idle is packed, unless an `observer` may
+    hold on to it.
     """
 
     def __init__(
@@ -74,7 +85,9 @@ class Pipeline:
         on_result: Callable[[Result], None] | None = None,
         on_failure: Callable[[Failure], None] | None = None,
         observer: Observer | None = None,
+        packers: Packers | None = None,
     ) -> None:
+        pack_source, pack_stream = packers if packers and not observer else (None, None)
         self._rulebook = Rulebook(DIALECTS, observer.literals if observer else ())
         self._store = store
         self._on_result = on_result
@@ -83,20 +96,18 @@ class Pipeline:
         self._history = History(store)
         self._readiness = Readiness(store)
         self._hosts = Hosts(store)
-        self._streams = Streams(store, self._readiness, host, self._settled)
-        self._shared = Shared(
-            self.compile(messages), self._streams, self._wake, store.drop, observer, evidence
-        )
+        self._streams = Streams(store, self._readiness, host, self._settled, pack_stream)
+        shared = Shared(self.compile(messages), self._streams, self._wake, store.drop, observer, evidence)
+        self._sources = Sources(shared, pack_source)
         self._monotonic = monotonic
         self._clock_offset = -monotonic()
-        self._sources: dict[str, Source] = {}
-        """The longest idle first."""
         self._timed: dict[str, Source] = {}
         """Those that a tick can change."""
         self._unfinished: dict[str, int] = {}
         self._unfinished_total = 0
         self._expired_at = 0.0
         self._changes = 0
+        self._last_shown: tuple[object, derived.Families] = None, {}
 
     @property
     def revision(self) -> int:
@@ -105,18 +116,17 @@ class Pipeline:
 
     def is_active(self, key: str) -> bool:
         """Whether the source has shown a known producer."""
-        return any(stream.state.awake for stream in self._streams.of(key).values())
+        return any(stream.is_active for stream in self._streams.of(key))
 
     def has_work(self, key: str) -> bool:
         """Whether the source has an attempt open or a model to report on."""
-        return any(stream.tracker.has_work for stream in self._streams.of(key).values())
+        return any(stream.has_work for stream in self._streams.of(key))
 
     def feed(self, block: Block, now: float) -> None:
         key, clock = block.origin.key, self._begin_change(now)
-        source = self._sources.pop(key, None) or self._open_source(block, now)
-        self._sources[key] = self._timed[key] = source
+        source = self._timed[key] = self._sources.use(key, clock) or self._open_source(block, now)
         if source.origin is not block.origin and source.origin != block.origin:
-            self._relabel(source, block.origin)
+            self._relabel(block.origin)
             self._move_readiness()
         source.feed(block, now, clock)
         self._hosts.hear(block, clock, self.is_active)
@@ -132,28 +142,26 @@ class Pipeline:
 
     def match_with(self, matchers: Matchers, now: float) -> None:
         """Read on with other messages. Each source is rebuilt from its dump, and keeps its streams."""
-        self._shared, clock = replace(self._shared, matchers=matchers), self._begin_change(now)
-        for key, source in self._sources.items():
-            self._sources[key] = self._timed[key] = Source(source.origin, self._shared, clock, source.dump())
+        self._timed |= self._sources.match_with(matchers, self._begin_change(now))
 
     def relabel(self, origin_of: Callable[[Origin], Origin], now: float) -> None:
         """Give each source the origin that `origin_of` makes of its present one. Open attempts go along."""
         self._begin_change(now)
-        for source in self._sources.values():
-            if (origin := origin_of(source.origin)) != source.origin:
-                self._relabel(source, origin)
+        for present in self._sources.origins():
+            if (origin := origin_of(present)) != present:
+                self._relabel(origin)
         self._hosts.relabel(origin_of)
         self._move_readiness()
 
     def rewind(self, key: str, now: float) -> None:
         """The source goes on from the first byte of a new or truncated file."""
-        if source := self._sources.get(key):
+        if source := self._sources.use(key, self._clock()):
             self._begin_change(now)
             source.rewind()
 
     def close(self, key: str, now: float, ending: Ending = CLOSED) -> None:
         """The writer is gone."""
-        names = [key, *(stream.writer.source for stream in self._streams.of(key).values())]
+        names = [key, *(stream.name for stream in self._streams.of(key))]
         self._end(key, now, ending)
         if ending.how == "deleted":
             self._readiness.forget(names, still_read=self._sources)
@@ -183,9 +191,12 @@ class Pipeline:
                 self._readiness.forget_expired()
             self._changes += self._history.expire(now) + self._hosts.expire(clock)
             self._changes += self._streams.end_idle_writers(clock)
+        self._streams.pack_idle(clock)
+        for key in self._sources.pack_idle(clock):
+            self._timed.pop(key, None)
 
     def report(self, now: float) -> Report:
-        timed = [stream.tracker for source in self._timed.values() for stream in source.streams.values()]
+        timed = [stream.tracker for key in self._timed for stream in self._streams.of(key).unpacked()]
         building = [build for tracker in timed for build in tracker.in_progress()]
         building.sort(key=lambda build: build.started_at or 0)
         getting_ready = [each for tracker in timed for each in tracker.getting_ready()]
@@ -214,12 +225,12 @@ class Pipeline:
 
     def dump(self) -> PipelineState:
         """It shares its parts with the pipeline: encode it before the next call."""
-        sources = [source.dump() for source in self._sources.values()]
         return PipelineState(
             self._store.dump(),
             self._history.dump(),
             self._readiness.dump(),
-            sources,
+            self._sources.dump(),
+            self._streams.dump(),
             self._clock(),
             self._hosts.dump(),
         )
@@ -228,30 +239,39 @@ class Pipeline:
         self, state: PipelineState, saved_by: float, origin_of: Callable[[str, Sender | None], Origin]
     ) -> None:
         """It had been saved by `saved_by`. `origin_of` applies today's settings to a source."""
-        state = fit_to_restore(state if self._shared.evidence else without_evidence(state), saved_by)
+        scrub = Scrubber(saved_by, evidence=self._sources.shared.evidence).scrub
         self._clock_offset, self._streams.now = state.clock - self._monotonic(), saved_by
-        for saved in state.sources:
-            source = Source(origin_of(saved.origin_key, saved.sender), self._shared, state.clock, saved)
-            self._sources[saved.origin_key] = self._timed[saved.origin_key] = source
+        # One at a time, so that they are never all unpacked at once.
+        for saved in map(scrub, map(unpacked, state.sources)):
+            source = self._sources.open(origin_of(saved.origin_key, saved.sender), state.clock, saved)
             self._count_unfinished(source)
-            for writer, stream in saved.streams.items():
-                self._streams.open(source.origin, writer, stream)
-        self._store.restore(state.store, saved_by)
-        self._history.restore(state.history, saved_by)
-        self._readiness.restore(state.readiness)
-        self._hosts.restore(state.hosts, saved_by, origin_of)
+            if not self._sources.pack_if_idle(saved.origin_key):
+                self._timed[saved.origin_key] = source
+        for stream in map(scrub, map(unpacked, state.streams)):
+            if not self._streams.restore(self._sources.origin(stream.origin_key), stream):
+                self._wake(stream.origin_key)
+        self._store.restore(scrub(state.store), saved_by)
+        self._history.restore(scrub(state.history), saved_by)
+        self._readiness.restore(scrub(state.readiness))
+        self._hosts.restore(scrub(state.hosts), saved_by, origin_of)
         self._move_readiness()
 
     def _derived_series(self, report: Report) -> derived.Families:
-        families = derived.of_single_results(self._history)
-        families |= derived.of_open_builds(report.in_progress, report.kept)
+        families = self._single_results() | derived.of_open_builds(report.in_progress, report.kept)
         families |= derived.of_getting_ready((*report.starting, *report.loading), report.kept)
         families[metrics.HOST_LAST_MESSAGE] = self._hosts.series()
         if self._evidence_in_metrics:
             families |= derived.of_evidence(report.failures, report.kept)
-        awake = [sum(s.state.awake for s in streams.values()) for streams in self._streams.by_source.values()]
-        dormant = len(self._sources) - sum(map(bool, awake))
-        return families | {metrics.STREAMS: {((), ("active",)): sum(awake), ((), ("dormant",)): dormant}}
+        active = [stream.origin.key for stream in self._streams if stream.is_active]
+        dormant = len(self._sources) - len(set(active))
+        return families | {metrics.STREAMS: {((), ("active",)): len(active), ((), ("dormant",)): dormant}}
+
+    def _single_results(self) -> derived.Families:
+        """Most of a report's cost, and most reports have the same."""
+        shown = self._history.shown(Build), self._history.shown(Benchmark), self._history.shown(ServerStart)
+        if shown != self._last_shown[0]:
+            self._last_shown = shown, derived.of_single_results(self._history)
+        return self._last_shown[1]
 
     def _clock(self) -> float:
         return self._monotonic() + self._clock_offset
@@ -262,8 +282,8 @@ class Pipeline:
         return self._clock()
 
     def _wake(self, key: str) -> None:
-        if key in self._sources:
-            self._timed[key] = self._sources[key]
+        if source := self._sources.get(key, self._clock()):
+            self._timed[key] = source
 
     def _count_unfinished(self, source: Source) -> int:
         held = source.reader.unfinished_bytes
@@ -282,7 +302,8 @@ class Pipeline:
             self._changes += 1
             source.flush_if_whole(clock)
             self._count_unfinished(source)
-        waiting = [stream for stream in source.streams.values() if stream.tracker.is_waiting]
+        streams = self._streams.of(source.origin.key).unpacked()
+        waiting = [stream for stream in streams if stream.tracker.is_waiting]
         for stream in waiting:
             stream.tracker.tick(clock, clock - source.silent_since)
             stream.flush()
@@ -292,18 +313,17 @@ class Pipeline:
     def _open_source(self, block: Block, now: float) -> Source:
         if len(self._sources) >= MAX_SOURCES:
             self._store.drop("stream_limit")
-            dormant = (key for key in self._sources if key not in self._streams.by_source)
+            dormant = (key for key in self._sources if not self._streams.of(key))
             self.finish(next(dormant, None) or next(iter(self._sources)), now)
-        return Source(block.origin, self._shared, self._clock())
+        return self._sources.open(block.origin, self._clock())
 
-    def _relabel(self, source: Source, origin: Origin) -> None:
-        source.origin = origin
-        for writer in list(source.streams):
-            self._streams.open(origin, writer, self._streams.set_down(origin.key, writer))
+    def _relabel(self, origin: Origin) -> None:
+        self._sources.relabel(origin)
+        self._streams.relabel(origin)
 
     def _move_readiness(self) -> None:
         """A server may say nothing for days, so its readiness must follow it to its new labels."""
-        self._readiness.relabel({stream.writer.source: stream.writer.labels for stream in self._streams})
+        self._readiness.relabel({stream.name: dict(stream.labels) for stream in self._streams})
 
     def _settled(self, result: Result | Error) -> None:
         if isinstance(result, Error):
@@ -313,22 +333,23 @@ class Pipeline:
             self._history.add(result, self._streams.now)
             if self._on_result:
                 self._on_result(result)
-            if self._shared.observer:
-                self._shared.observer.on_result(result)
+            if observer := self._sources.shared.observer:
+                observer.on_result(result)
         if is_new_failure and self._on_failure:
             self._on_failure(result)
 
     def _end(self, key: str, now: float, ending: Ending | None) -> None:
-        source = self._sources.get(key)
+        source = self._sources.get(key, self._clock())
         if source is None:
             return
         clock = self._begin_change(now)
         source.flush(clock)
         self._count_unfinished(source)
-        for writer, stream in list(source.streams.items()):
-            if ending and ending.evidence:
-                events = self._shared.captured(events_of(ending), ending.evidence)
+        streams = self._streams.of(key)
+        for writer in [each.writer for each in streams]:
+            if ending and ending.evidence and (stream := streams.get(writer)):
+                events = self._sources.shared.captured(events_of(ending), ending.evidence)
                 stream.handle(events, "", None, min(ending.time or now, now), None, clock)
             self._streams.end(key, writer, writer_gone=ending is not None)
-        del self._sources[key]
+        self._sources.remove(key)
         self._timed.pop(key, None)

@@ -1,7 +1,7 @@
 """Rewriting the text inside events and saved state, wherever in them it stands."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct, structs
@@ -25,18 +25,26 @@ def without_evidence(tree: _Tree) -> _Tree:
     return _rewritten(tree, _drop_evidence)
 
 
-def fit_to_restore(state: _Tree, saved_by: float) -> _Tree:
-    """State as this release would have captured it: with safe text, and no event after the time of saving."""
-    safe_text = lru_cache(4096)(safe)
+class Scrubber:
+    """Gives saved state as this release would have captured it: safe text, and no event after `saved_by`."""
 
-    def rewrite(field: str, value: Any) -> Any:
+    def __init__(self, saved_by: float, *, evidence: bool) -> None:
+        self._saved_by = saved_by
+        self._evidence = evidence
+        # The caches also make equal strings one string.
+        self._safe, self._plain = lru_cache(4096)(safe), lru_cache(4096)(plain)
+
+    def scrub(self, state: _Tree) -> _Tree:
+        return _rewritten(state, self._rewrite)
+
+    def _rewrite(self, field: str, value: Any) -> Any:
         if not isinstance(value, str):
             is_time = field in _TIME_FIELDS or field.endswith("_timestamp_seconds")
-            return min(value, saved_by) if is_time else value
+            return min(value, self._saved_by) if is_time else value
+        if field == "evidence" and not self._evidence:
+            return None
         # A source is found again by its key, and labels are mostly the user's own words.
-        return value if field == "origin_key" else plain(value) if field == "labels" else safe_text(value)
-
-    return _rewritten(state, rewrite)
+        return value if field == "origin_key" else (self._plain if field == "labels" else self._safe)(value)
 
 
 def _drop_evidence(field: str, value: Any) -> Any:
@@ -63,19 +71,22 @@ def _rewritten(tree: _Tree, rewrite: _Rewrite, field: str = "") -> _Tree:
             copies[id(value)] = type(value)(**{name: walk(item, name) for name, item in fields})
         return copies[id(value)]
 
-    return cast("_Tree", walk(tree, field))
+    try:
+        return cast("_Tree", walk(tree, field))
+    finally:
+        # `walk` refers to itself, so only the garbage collector would free them.
+        copies.clear()
 
 
 def _rewritten_store(store: StoreState, rewrite: _Rewrite) -> StoreState:
     """A series has no fields of its own, so its parts go by `labels` and by the metric's name."""
+    # Through the cache, the many series of one stream share their labels again.
+    names = cache(lambda names, field: _rewritten(names, rewrite, field))
     series = {
         name: [
-            (
-                (_rewritten(labels, rewrite, "labels"), _rewritten(values, rewrite, name)),
-                _rewritten(value, rewrite, name),
-            )
+            ((names(labels, "labels"), names(values, "")), _rewritten(value, rewrite, name))
             for (labels, values), value in each
         ]
         for name, each in store.series.items()
     }
-    return StoreState(series, _rewritten(store.ended, rewrite, "labels"))
+    return StoreState(series, [(names(labels, "labels"), time) for labels, time in store.ended])

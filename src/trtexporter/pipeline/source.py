@@ -1,4 +1,4 @@
-"""One source of bytes: its unfinished line, when it last wrote, and the streams of its writers."""
+"""One source of bytes: its unfinished line, and when it last wrote."""
 
 from msgspec import Struct
 
@@ -6,7 +6,6 @@ from trtexporter.decode.reader import Reader, ReaderState
 from trtexporter.decode.text import decode_line
 from trtexporter.dialects.rulebook import first_to_fit
 from trtexporter.pipeline.lines import Lines, Shared
-from trtexporter.pipeline.stream import Stream, StreamState
 from trtexporter.records.events import Event, Figure, Lifetime, Readiness, Step, Trouble
 from trtexporter.records.sources import Block, Origin, Sender
 
@@ -17,7 +16,6 @@ class SourceState(Struct):
     reader: ReaderState
     last_written_at: float
     silent_since: float
-    streams: dict[str, StreamState] = {}
 
 
 class Source:
@@ -42,10 +40,6 @@ class Source:
     def origin(self, origin: Origin) -> None:
         self._lines.origin = origin
 
-    @property
-    def streams(self) -> dict[str, Stream]:
-        return self._shared.streams.of(self.origin.key)
-
     def feed(self, block: Block, unix_time: float, now: float) -> None:
         self._lines.read_at, self._lines.last_written_at = unix_time, min(block.time, unix_time)
         self.peeked, self.last_read_at, self.silent_since = False, now, now - max(0, unix_time - block.time)
@@ -57,7 +51,7 @@ class Source:
 
     def rewind(self) -> None:
         self.reader.rewind()
-        for stream in self.streams.values():
+        for stream in self._shared.streams.visit(self.origin.key):
             # So that a daemon that begins with this file gives its builds the same ids.
             stream.state.digest = 0
 
@@ -75,9 +69,8 @@ class Source:
                 return
 
     def dump(self) -> SourceState:
-        streams = {writer: stream.dump() for writer, stream in self.streams.items()}
         key, sender, written_at = self.origin.key, self.origin.sender, self._lines.last_written_at
-        return SourceState(key, sender, self.reader.dump(), written_at, self.silent_since, streams)
+        return SourceState(key, sender, self.reader.dump(), written_at, self.silent_since)
 
 
 def _shows_a_whole_line(event: Event) -> bool:

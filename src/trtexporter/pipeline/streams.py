@@ -1,15 +1,18 @@
-"""All open streams: opening them under their labels, finding them by PID, and keeping their number down."""
+"""All open streams: opening them under their labels, finding them by PID, packing them, and limiting them."""
 
 from collections.abc import Callable, Iterator
 
 from trtexporter.decode.safe_text import plain, safe
 from trtexporter.metrics import catalogue
-from trtexporter.metrics.store import Store
+from trtexporter.metrics.store import Store, without_pod
+from trtexporter.pipeline.open_stream import NamedStreamState, OpenStream, Writers
+from trtexporter.pipeline.packing import KEPT_UNPACKED_SECONDS, Packed
 from trtexporter.pipeline.readiness import Readiness
 from trtexporter.pipeline.recorder import Feeds, Recorder
 from trtexporter.pipeline.stream import Stream, StreamState
 from trtexporter.records.results import Error, Result
-from trtexporter.records.sources import Origin, Writer, as_labels
+from trtexporter.records.sources import Labels, Origin, Writer, as_labels
+from trtexporter.system.memory import shared_if_equal
 from trtexporter.tracking.tracker import Tracker
 
 MAX_STREAMS = 5_000
@@ -18,93 +21,162 @@ IDLE_WRITER_SECONDS = 7 * 24 * 3600
 
 class Streams:
     def __init__(
-        self, store: Store, readiness: Readiness, host: str, on_result: Callable[[Result | Error], None]
+        self,
+        store: Store,
+        readiness: Readiness,
+        host: str,
+        on_result: Callable[[Result | Error], None],
+        pack: Callable[[NamedStreamState], Packed[NamedStreamState]] | None = None,
     ) -> None:
-        self.by_source: dict[str, dict[str, Stream]] = {}
-        """By the source's key, then by writer; a file with one writer has only the empty name."""
         self.now = 0.0
-        self._by_alias: dict[tuple[str, str], tuple[str, Stream]] = {}
+        self._clock = 0.0
+        """The pipeline's, at its last tick."""
+        self._by_source: dict[str, Writers] = {}
+        self._by_alias: dict[tuple[str, str], OpenStream] = {}
+        self._unpacked_until: dict[OpenStream, float] = {}
+        self._none = Writers(self._unpack)
         self._count = 0
         self._store = store
         self._feeds = Feeds(catalogue.ALL)
         self._readiness = readiness
         self._host = host
         self._on_result = on_result
+        self._pack = pack
 
-    def __iter__(self) -> Iterator[Stream]:
-        return (stream for streams in self.by_source.values() for stream in streams.values())
+    def __iter__(self) -> Iterator[OpenStream]:
+        return (each for writers in self._by_source.values() for each in writers.by_name.values())
 
-    def of(self, key: str) -> dict[str, Stream]:
-        return self.by_source.get(key) or {}
+    def of(self, key: str) -> Writers:
+        return self._by_source.get(key, self._none)
+
+    def visit(self, key: str) -> Iterator[Stream]:
+        """Each of the source's streams in turn. One that was packed is packed again before the next."""
+        for each in self.of(key):
+            was_packed = not each.live
+            yield each.live or self._unpack(each)
+            if was_packed:
+                self._pack_if_idle(each)
 
     def known_as(self, host: str, alias: str) -> tuple[str, Stream] | None:
         """The latest stream of that host with that PID or name, and its source's key."""
-        return self._by_alias.get((host, alias))
+        each = self._by_alias.get((host, alias))
+        return (each.origin.key, each.live or self._unpack(each)) if each else None
 
     def open(self, origin: Origin, writer: str, state: StreamState) -> Stream:
         if self._count >= MAX_STREAMS:
             self._make_room()
         # Names come from paths, envelopes and syslog headers, so they are a stranger's text too.
         name = safe(f"{origin.key} ({writer})" if writer else origin.key)
-        labels = {label: plain(value) for label, value in (state.labels | dict(origin.labels)).items()}
-        # A pod's or a sender's stream is the same whichever machine reads it.
-        seed = name if labels.keys() & {"pod", "host"} else f"{self._host} {name}"
-        model, default_model = (each and safe(each) for each in (origin.model, origin.default_model))
-        tracker = Tracker(Writer(name, labels, model, seed, default_model), state.tracker)
-        recorder = Recorder(self._store, self._feeds, self._readiness, as_labels(labels), self._on_result)
-        stream = self.by_source.setdefault(origin.key, {})[writer] = Stream(state, tracker, recorder)
+        own = {label: plain(value) for label, value in (state.labels | dict(origin.labels)).items()}
+        labels = shared_if_equal(as_labels(own), origin.labels)
+        each = OpenStream(origin, writer, shared_if_equal(name, origin.key), labels, None)
+        self._by_source.setdefault(origin.key, Writers(self._unpack)).by_name[writer] = each
         self._count += 1
         for alias in state.aliases:
-            self._by_alias[labels.get("host", ""), alias] = origin.key, stream
-        return stream
+            self._by_alias[own.get("host", ""), alias] = each
+        return self._start(each, state, unpacked_until=0)
+
+    def restore(self, origin: Origin, saved: NamedStreamState) -> bool:
+        """Open it, and pack it if it is idle. Returns whether it was."""
+        self.open(origin, saved.writer, saved.state)
+        return self._pack_if_idle(self.of(origin.key).by_name[saved.writer])
+
+    def relabel(self, origin: Origin) -> None:
+        """Open the source's streams again under this origin, with their attempts."""
+        for each in list(self.of(origin.key)):
+            was_packed = not each.live
+            self.open(origin, each.writer, self._set_down(each))
+            if was_packed:
+                self._pack_if_idle(self.of(origin.key).by_name[each.writer])
 
     def end(self, key: str, writer: str, *, writer_gone: bool) -> None:
-        stream = self.by_source[key][writer]
-        stream.tracker.end(writer_gone=writer_gone)
-        self.set_down(key, writer)
+        each = self._by_source[key].by_name[writer]
+        (each.live or self._unpack(each)).tracker.end(writer_gone=writer_gone)
+        self._set_down(each)
 
     def end_idle_writers(self, clock: float) -> int:
         """In a log with many writers, such as the journal, nothing tells that a process has ended."""
         idle = [
-            (key, writer)
-            for key, streams in self.by_source.items()
-            for writer, stream in streams.items()
-            if writer
-            and clock - stream.tracker.heard_at > IDLE_WRITER_SECONDS
-            and not stream.tracker.has_work
+            each
+            for each in self
+            if each.writer and clock - each.heard_at > IDLE_WRITER_SECONDS and not each.has_work
         ]
-        for key, writer in idle:
-            self.end(key, writer, writer_gone=False)
+        for each in idle:
+            self.end(each.origin.key, each.writer, writer_gone=False)
         return len(idle)
 
-    def set_down(self, key: str, writer: str) -> StreamState:
+    def pack_idle(self, clock: float) -> None:
+        self._clock = clock
+        for each in [each for each, until in self._unpacked_until.items() if until <= clock]:
+            self._pack_if_idle(each)
+
+    def dump(self) -> list[NamedStreamState | Packed[NamedStreamState]]:
+        return [each.packed or _named(each) for each in self]
+
+    def _start(self, each: OpenStream, state: StreamState, unpacked_until: float) -> Stream:
+        name, labels, origin = each.name, dict(each.labels), each.origin
+        # A pod's or a sender's stream is the same whichever machine reads it.
+        seed = name if labels.keys() & {"pod", "host"} else f"{self._host} {name}"
+        model, default_model = (text and safe(text) for text in (origin.model, origin.default_model))
+        tracker = Tracker(Writer(name, labels, model, seed, default_model), state.tracker)
+        recorder = Recorder(self._store, self._feeds, self._readiness, each.labels, self._on_result)
+        each.live, each.packed = Stream(state, tracker, recorder), None
+        self._unpacked_until[each] = unpacked_until
+        return each.live
+
+    def _pack_if_idle(self, each: OpenStream) -> bool:
+        if not (self._pack and (stream := each.live)) or stream.tracker.is_waiting:
+            return False
+        each.packed = self._pack(_named(each))
+        each.was_active, each.had_work, each.was_heard_at = each.is_active, each.has_work, each.heard_at
+        # All else is collected as soon as it is concluded.
+        each.had_told_of_servers = not stream.tracker.collect()
+        # In the recorder's place, so that its series neither expire nor fold.
+        for labels in _held_by(each):
+            self._store.hold(labels)
+        stream.recorder.close(self.now)
+        each.live = None
+        del self._unpacked_until[each]
+        return True
+
+    def _unpack(self, each: OpenStream) -> Stream:
+        assert each.packed
+        stream = self._start(each, each.packed.unpack().state, self._clock + KEPT_UNPACKED_SECONDS)
+        stream.tracker.heard_at = each.was_heard_at
+        if each.had_told_of_servers:
+            # A new tracker tells of them again, and would undo what a later stream has said since.
+            stream.tracker.collect()
+        for labels in _held_by(each):
+            self._store.release(labels, self.now)
+        return stream
+
+    def _set_down(self, each: OpenStream) -> StreamState:
         """Let go of a stream without ending its attempts, so that it can be opened again."""
-        stream = self.by_source[key].pop(writer)
-        if not self.by_source[key]:
-            del self.by_source[key]
+        stream, writers = each.live or self._unpack(each), self._by_source[each.origin.key]
+        del writers.by_name[each.writer], self._unpacked_until[each]
+        if not writers:
+            del self._by_source[each.origin.key]
         stream.flush()
         stream.recorder.close(self.now)
         self._count -= 1
         for alias in stream.state.aliases:
             address = stream.writer.labels.get("host", ""), alias
-            if self._by_alias.get(address) == (key, stream):
+            if self._by_alias.get(address) is each:
                 del self._by_alias[address]
         return stream.dump()
 
     def _make_room(self) -> None:
         """End a fiftieth: first those with nothing to lose, then those of the source with the most."""
-        ranked = sorted(
-            (
-                (key, writer, stream)
-                for key, each in self.by_source.items()
-                for writer, stream in each.items()
-            ),
-            key=lambda entry: (
-                entry[2].tracker.has_work,
-                -len(self.by_source[entry[0]]),
-                entry[2].tracker.heard_at,
-            ),
-        )
-        for key, writer, _ in ranked[: max(1, MAX_STREAMS // 50)]:
+        ranked = sorted(self, key=lambda each: (each.has_work, -len(self.of(each.origin.key)), each.heard_at))
+        for each in ranked[: max(1, MAX_STREAMS // 50)]:
             self._store.drop("stream_limit")
-            self.end(key, writer, writer_gone=False)
+            self.end(each.origin.key, each.writer, writer_gone=False)
+
+
+def _named(stream: OpenStream) -> NamedStreamState:
+    assert stream.live
+    return NamedStreamState(stream.origin.key, stream.writer, stream.live.dump())
+
+
+def _held_by(stream: OpenStream) -> tuple[Labels, Labels]:
+    return stream.labels, without_pod(stream.labels)

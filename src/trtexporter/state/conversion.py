@@ -5,7 +5,8 @@ from functools import cache
 from operator import attrgetter
 from typing import Any, TypeVar, get_args
 
-from msgspec import Struct, structs
+import msgspec
+from msgspec import Raw, Struct, structs
 
 from trtexporter.decode.envelopes.envelope import EnvelopeState
 from trtexporter.decode.lines import LineCutter
@@ -17,7 +18,9 @@ from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import StoreState
 from trtexporter.pipeline.history import HistoryState
 from trtexporter.pipeline.hosts import Host
-from trtexporter.pipeline.pipeline import PipelineState
+from trtexporter.pipeline.open_stream import NamedStreamState
+from trtexporter.pipeline.packing import Packed
+from trtexporter.pipeline.pipeline import Packers, PipelineState
 from trtexporter.pipeline.readiness import ReadinessState
 from trtexporter.pipeline.source import SourceState
 from trtexporter.pipeline.stream import StreamState
@@ -39,27 +42,65 @@ _To = TypeVar("_To", bound=Struct)
 _STAGES = ("first_stage", "stage", "until")
 _METRICS = {metric.name: metric for metric in catalogue.ALL}
 _PRODUCERS = {each.name: each for each in (PLAIN, *(d.producer for d in DIALECTS if d.producer))}
+_SOURCE, _STREAM = msgspec.json.Decoder(schema.Source), msgspec.json.Decoder(schema.Stream)
 
 
 def saved_form(live: PipelineState, inputs: schema.Checkpoints, counting_since: float | None) -> schema.State:
     metrics = {
         name: schema.Family(_METRICS[name].labels, series) for name, series in live.store.series.items()
     }
-    sources = [_saved_source(source) for source in live.sources]
+    sources: list[Any] = [each if isinstance(each, Packed) else _pack_source(each) for each in live.sources]
+    streams: list[Any] = [each if isinstance(each, Packed) else _pack_stream(each) for each in live.streams]
     history = _copy(schema.History, live.history, **structs.asdict(live.readiness))
     hosts = [_copy(schema.Host, host) for host in live.hosts]
     return schema.State(
-        live.clock, counting_since, metrics, live.store.ended, history, sources, inputs, hosts
+        live.clock, counting_since, metrics, live.store.ended, history, sources, streams, inputs, hosts
     )
 
 
 def live_form(saved: schema.State) -> PipelineState:
-    """Raises ValueError or KeyError for a name that this release does not know."""
+    """It raises ValueError or KeyError for a name that this release does not know, and so does unpacking."""
     series = {name: _series(_METRICS[name], each) for name, each in saved.metrics.items() if name in _METRICS}
-    sources = [_live_source(source) for source in saved.sources]
+    sources = [_PackedSource(_checked(each, _SOURCE)) for each in saved.sources]
+    streams = [_PackedStream(_checked(each, _STREAM)) for each in saved.streams]
     history, readiness = _copy(HistoryState, saved.history), _copy(ReadinessState, saved.history)
     store, hosts = StoreState(series, saved.ended_labels), [_copy(Host, host) for host in saved.hosts]
-    return PipelineState(store, history, readiness, sources, saved.clock, hosts)
+    return PipelineState(store, history, readiness, sources, streams, saved.clock, hosts)
+
+
+class _PackedSource(Packed[SourceState]):
+    __slots__ = ()
+
+    def unpack(self) -> SourceState:
+        return _live_source(_SOURCE.decode(self.saved()))
+
+
+class _PackedStream(Packed[NamedStreamState]):
+    __slots__ = ()
+
+    def unpack(self) -> NamedStreamState:
+        return _live_stream(_STREAM.decode(self.saved()))
+
+
+def _pack_source(source: SourceState) -> Packed[SourceState]:
+    return _PackedSource(msgspec.json.encode(_saved_source(source)))
+
+
+def _pack_stream(stream: NamedStreamState) -> Packed[NamedStreamState]:
+    return _PackedStream(msgspec.json.encode(_saved_stream(stream)))
+
+
+PACKERS = Packers(_pack_source, _pack_stream)
+
+
+def as_json(saved: Any) -> bytes:
+    """Of the saved form or any part of it, where sources and streams are still packed."""
+    return msgspec.json.encode(saved, enc_hook=lambda packed: Raw(packed.saved()))
+
+
+def _checked(saved: Raw, decoder: "msgspec.json.Decoder[Any]") -> memoryview:
+    decoder.decode(saved)
+    return memoryview(saved)
 
 
 def _copy(kind: type[_To], source: Struct, **others: Any) -> _To:
@@ -97,7 +138,6 @@ def _saved_source(source: SourceState) -> schema.Source:
             for n, r in reader.records.open_lines.items()
         },
         reader.following,
-        {writer: _saved_stream(stream) for writer, stream in source.streams.items()},
         reader.records.open_entry,
         _copy(schema.Envelopes, reader.envelopes),
     )
@@ -112,8 +152,7 @@ def _live_source(source: schema.Source) -> SourceState:
     reader = ReaderState(
         _copy(TextState, source), _live_line(source.line), records, source.following, envelopes
     )
-    streams = {writer: _live_stream(stream) for writer, stream in source.streams.items()}
-    return _copy(SourceState, source, origin_key=source.key, reader=reader, streams=streams)
+    return _copy(SourceState, source, origin_key=source.key, reader=reader)
 
 
 def _saved_line(line: LineCutter) -> schema.UnfinishedLine:
@@ -124,8 +163,8 @@ def _live_line(line: schema.UnfinishedLine) -> LineCutter:
     return LineCutter(bytearray(line.unfinished), line.long_line_prefix, line.skipping)
 
 
-def _saved_stream(stream: StreamState) -> schema.Stream:
-    live = stream.tracker
+def _saved_stream(named: NamedStreamState) -> schema.Stream:
+    stream, live = named.state, named.state.tracker
     tracker = _copy(
         schema.Tracker,
         live,
@@ -141,10 +180,11 @@ def _saved_stream(stream: StreamState) -> schema.Stream:
         servers=list(map(_saved_server, live.servers)),
         unwrapped=[_copy(schema.UnwrappedBuild, build) for build in live.unwrapped],
     )
-    return _copy(schema.Stream, stream, tracker=tracker, claimant=stream.claimant.name)
+    names = {"origin_key": named.origin_key, "writer": named.writer, "claimant": stream.claimant.name}
+    return _copy(schema.Stream, stream, tracker=tracker, **names)
 
 
-def _live_stream(stream: schema.Stream) -> StreamState:
+def _live_stream(stream: schema.Stream) -> NamedStreamState:
     saved = stream.tracker
     tracker = _copy(
         TrackerState,
@@ -154,7 +194,8 @@ def _live_stream(stream: schema.Stream) -> StreamState:
         servers=list(map(_live_server, saved.servers)),
         unwrapped=[_copy(UnwrappedBuild, build) for build in saved.unwrapped],
     )
-    return _copy(StreamState, stream, tracker=tracker, claimant=_producer(stream.claimant))
+    state = _copy(StreamState, stream, tracker=tracker, claimant=_producer(stream.claimant))
+    return NamedStreamState(stream.origin_key, stream.writer, state)
 
 
 def _live_process(saved: schema.Process) -> Process:

@@ -64,6 +64,8 @@ _TASKS = {
 }
 _RENAMED_MESSAGES = {"polygraphy": "polygraphy end"}
 _SENDER = re.compile(r"syslog (\S+) (?:\(.*\)|(.*?)(?:\[([^\[\]]+)\])?)", re.DOTALL)
+_PROGRAM = re.compile(r"(?P<name>[^/ \[]+)(?:\[(?P<pid>\d+)\]|/(?P<journal_pid>\d+))?$")
+"""The end of a writer's name: `program` or `program[7]` from a prefix, and `program/7` from the journal."""
 
 
 def _from_1(old: Json) -> Json:
@@ -112,10 +114,11 @@ def _stream(old: Json, writer: str, origin: Json) -> Json:
     tracker, from_settings = old["tracker"], dict(origin["labels"])
     held, (lines_to_follow, weight) = tracker["held"], old.get("continuation", (0, 0))
     errors = [(tool, _logged(model, origin), reason) for tool, model, reason in held["errors"]]
-    program = re.search(r"([^/ \[]+)(?:\[(\d+)\]|/(\d+))$", writer or origin["key"])
+    program = _PROGRAM.search(writer or origin["key"])
+    pid = program and (program["pid"] or program["journal_pid"])
     labels = {name: value for name, value in old["labels"] if name not in from_settings}
-    in_a_prefix = re.search(r"/(?!\d+$)([^/\[]+)(?:\[\d+\])?$", writer) if "host" in labels else None
-    if in_a_prefix and (name := program_of(in_a_prefix[1])):
+    in_a_prefix = program and writer[: program.start()].endswith("/") and not program["journal_pid"]
+    if program and in_a_prefix and "host" in labels and (name := program_of(program["name"])):
         # The writer's next process will have this label, and must take over its series of readiness.
         labels["program"] = name
     return {
@@ -135,7 +138,7 @@ def _stream(old: Json, writer: str, origin: Json) -> Json:
         },
         "claimant": old.get("claimant", {"name": "tensorrt"})["name"],
         "labels": labels,
-        "aliases": list(filter(None, program.groups())) if program and "host" in dict(old["labels"]) else [],
+        "aliases": [program["name"], pid] if program and pid and "host" in dict(old["labels"]) else [],
         "lines_to_follow": lines_to_follow,
         "topic": "warning" if _WEIGHTS[weight] == "warning" else "error",
         **{field: old[field] for field in ("awake", "digest", "stamp") if field in old},
@@ -323,5 +326,15 @@ def _present(**values: Any) -> Json:
     return {name: value for name, value in values.items() if value}
 
 
-FROM_FORMAT: dict[int, Callable[[Json], Json]] = {1: _from_1}
+def _from_2(old: Json) -> Json:
+    """Format 2 kept each stream inside its source."""
+    streams = [
+        stream | {"origin_key": source["key"], "writer": writer}
+        for source in old["sources"]
+        for writer, stream in source.pop("streams", {}).items()
+    ]
+    return old | {"streams": streams}
+
+
+FROM_FORMAT: dict[int, Callable[[Json], Json]] = {1: _from_1, 2: _from_2}
 """Each gives the format after it."""

@@ -4,6 +4,7 @@ import asyncio
 
 import structlog
 
+from trtexporter.state import schema
 from trtexporter.state.folder import StateFolder
 from trtexporter.system.worker import Worker
 
@@ -20,8 +21,8 @@ class Saver:
         self._worker = Worker("state")
         self._writing: asyncio.Future[str | None] | None = None
 
-    async def save(self, content: bytes) -> bool:
-        problem = await self._attempt(content)
+    async def save(self, state: schema.State, *, whole: bool = False) -> bool:
+        problem = await self._attempt(state, whole)
         if problem and self.ok:
             log.error("cannot save state; serving goes on", file=str(self._folder.file), cause=problem)
         elif not problem and not self.ok:
@@ -29,15 +30,15 @@ class Saver:
         self.ok = not problem
         return self.ok
 
-    async def _attempt(self, content: bytes) -> str | None:
+    async def _attempt(self, state: schema.State, whole: bool) -> str | None:
         if not self._writing or self._writing.done():
-            self._writing = self._worker.run(lambda: self._write(content))
+            self._writing = self._worker.run(lambda: self._write(state, whole))
             await asyncio.wait([self._writing], timeout=PATIENCE_SECONDS)
         return self._writing.result() if self._writing.done() else "the disk does not answer"
 
-    def _write(self, content: bytes) -> str | None:
+    def _write(self, state: schema.State, whole: bool) -> str | None:
         try:
-            self._folder.save(content)
+            self._folder.save(state, whole=whole)
         except OSError as error:
             return error.strerror or str(error)
         return None

@@ -1,13 +1,14 @@
-"""State format 2: all that is saved, apart from the structs that the pipeline works on.
+"""State format 3: all that is saved, apart from the structs that the pipeline works on.
 
 It holds no settings, and names its enums and labels, so that the code may reorder them. A new field needs a
-default. Any other change needs a new format, and a step in `migrations.py`. Results and file positions are
-saved as their own records, which change only by gaining fields.
+default, which for a list or a dictionary is the empty one. Any other change needs a new format, and a step in
+`migrations.py`. Results and file positions are saved as their own records, which change only by gaining
+fields.
 """
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from trtexporter.records.events import Kind, Signal
 from trtexporter.records.reasons import Reason
@@ -137,6 +138,9 @@ class Tracker(Struct, omit_defaults=True):
 
 
 class Stream(Struct, omit_defaults=True):
+    origin_key: str
+    """Its source's."""
+    writer: str
     tracker: Tracker
     claimant: str
     labels: dict[str, str] = {}
@@ -179,7 +183,6 @@ class Source(Struct, omit_defaults=True):
     records: dict[str, UnfinishedRecord] = {}
     """By descriptor."""
     following: int = 0
-    streams: dict[str, Stream] = {}
     journal_entry: bytes = b""
     envelopes: Envelopes = Envelopes()
 
@@ -202,7 +205,7 @@ class History(Struct):
     errors: list[Error] = []
 
 
-class Host(Struct, array_like=True):
+class Host(Struct, frozen=True, array_like=True):
     input: str
     name: str
     last_message: float
@@ -227,6 +230,8 @@ class State(Struct):
     metrics: dict[str, Family]
     ended_labels: list[tuple[Labels, float]]
     history: History
-    sources: list[Source]
+    sources: list[Raw]
+    """Each is a Source, and each of the next a Stream. They are decoded one at a time, to save memory."""
+    streams: list[Raw]
     inputs: Checkpoints
     hosts: list[Host] = []

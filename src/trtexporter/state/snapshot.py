@@ -1,17 +1,24 @@
 """The snapshot file: offsets, open attempts and metric values, all of one moment, under a checksum."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from typing import Any, BinaryIO
 from zlib import crc32
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from trtexporter.pipeline.pipeline import PipelineState
 from trtexporter.state import schema
-from trtexporter.state.conversion import live_form, saved_form
+from trtexporter.state.changes import edits_in
+from trtexporter.state.conversion import as_json, live_form, saved_form
+from trtexporter.state.edits import edited
 from trtexporter.state.migrations import FROM_FORMAT
 from trtexporter.state.positions import FilePositions, JournalPosition
 
-VERSION = 2
+VERSION = 3
+_ITEMS_AT_ONCE = 100
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -45,25 +52,39 @@ class NewerSnapshotError(Exception):
     pass
 
 
-def encode(snapshot: Snapshot) -> bytes:
+def frozen(snapshot: Snapshot) -> schema.State:
+    """It shares nothing that the pipeline will change, so another thread may write it."""
     inputs = schema.Checkpoints(snapshot.files, snapshot.echoed, snapshot.senders, snapshot.journal)
-    return seal(msgspec.json.encode(saved_form(snapshot.pipeline, inputs, snapshot.counting_since)))
+    return saved_form(snapshot.pipeline, inputs, snapshot.counting_since)
+
+
+def write(state: schema.State, file: BinaryIO) -> int:
+    """Piece by piece, since the state can be many MiB. Returns its checksum."""
+    return _write_sealed(_pieces(state), VERSION, file)
+
+
+def encode(snapshot: Snapshot) -> bytes:
+    write(frozen(snapshot), file := BytesIO())
+    return file.getvalue()
 
 
 def seal(state: bytes, version: int = VERSION) -> bytes:
-    # An encoder would reserve half as much again as the state, which can be many MiB.
-    return b'{"version":%d,"crc32":%d,"state":%b}' % (version, crc32(state), state)
+    _write_sealed([state], version, file := BytesIO())
+    return file.getvalue()
 
 
-def decode(content: bytes) -> Snapshot:
-    try:
+def check_version(content: bytes) -> None:
+    with _reading():
         version = msgspec.json.decode(content, type=_Header).version
-        if version > VERSION:
-            raise NewerSnapshotError(f"its format is {version}, and this release reads up to {VERSION}")
-        sealed = msgspec.json.decode(content, type=_Sealed)
-        if crc32(memoryview(sealed.state)) != sealed.crc32:
-            raise CorruptSnapshotError("its checksum is wrong")
-        state = msgspec.json.decode(_migrated(sealed), type=schema.State)
+    if version > VERSION:
+        raise NewerSnapshotError(f"its format is {version}, and this release reads up to {VERSION}")
+
+
+def decode(content: bytes, changes: Iterable[bytes] = ()) -> Snapshot:
+    """`changes` are the lines of that file."""
+    check_version(content)
+    with _reading():
+        state = msgspec.json.decode(_up_to_date(content, changes), type=schema.State)
         return Snapshot(
             pipeline=live_form(state),
             files=state.inputs.files,
@@ -72,15 +93,55 @@ def decode(content: bytes) -> Snapshot:
             journal=state.inputs.journal,
             counting_since=state.counting_since,
         )
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
     # A migration meets whatever JSON the file holds.
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise CorruptSnapshotError(str(error)) from None
 
 
-def _migrated(sealed: _Sealed) -> bytes | msgspec.Raw:
+def _up_to_date(content: bytes, changes: Iterable[bytes]) -> bytes | msgspec.Raw:
+    """The state's JSON, with its changes made, in today's format."""
+    sealed = msgspec.json.decode(content, type=_Sealed)
+    if crc32(memoryview(sealed.state)) != sealed.crc32:
+        raise CorruptSnapshotError("its checksum is wrong")
+    state: Any = sealed.state
+    for edit in edits_in(changes, sealed.crc32):
+        state = edited(state, edit)
+    text: bytes | msgspec.Raw = state if isinstance(state, msgspec.Raw) else msgspec.json.encode(state)
     if sealed.version == VERSION:
-        return sealed.state
-    state = msgspec.json.decode(sealed.state)
+        return text
+    state = msgspec.json.decode(text)
     for version in range(sealed.version, VERSION):
         state = FROM_FORMAT[version](state)
     return msgspec.json.encode(state)
+
+
+def _write_sealed(pieces: Iterable[bytes], version: int, file: BinaryIO) -> int:
+    file.write(b'{"version":%d,"state":' % version)
+    checksum = 0
+    for piece in pieces:
+        file.write(piece)
+        checksum = crc32(piece, checksum)
+    file.write(b',"crc32":%d}' % checksum)
+    return checksum
+
+
+def _pieces(value: Any) -> Iterator[bytes]:
+    if isinstance(value, Struct | dict):
+        yield b"{"
+        fields = structs.asdict(value) if isinstance(value, Struct) else value
+        for number, (name, each) in enumerate(fields.items()):
+            yield b"%b%b:" % (b"," * bool(number), as_json(name))
+            yield from _pieces(each)
+        yield b"}"
+    elif isinstance(value, list | tuple) and len(value) > _ITEMS_AT_ONCE:
+        for start in range(0, len(value), _ITEMS_AT_ONCE):
+            yield (b"," if start else b"[") + as_json(value[start : start + _ITEMS_AT_ONCE])[1:-1]
+        yield b"]"
+    else:
+        yield as_json(value)

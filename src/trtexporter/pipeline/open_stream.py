@@ -1,0 +1,69 @@
+"""An open stream, packed or not, and what can be asked of it without unpacking it."""
+
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+from trtexporter.pipeline.packing import Packed
+from trtexporter.pipeline.stream import Stream, StreamState
+from trtexporter.records.sources import Labels, Origin
+
+
+class NamedStreamState(Struct):
+    origin_key: str
+    writer: str
+    state: StreamState
+
+
+class OpenStream(Struct, eq=False, gc=False):
+    origin: Origin
+    writer: str
+    name: str
+    """Of both, as results show it."""
+    labels: Labels
+    live: Stream | None
+    packed: Packed[NamedStreamState] | None = None
+    """It has either this or `live`."""
+
+    # As they were when it was packed.
+    was_active: bool = False
+    had_work: bool = False
+    was_heard_at: float = 0
+    had_told_of_servers: bool = False
+
+    @property
+    def is_active(self) -> bool:
+        """Whether it has shown a known producer."""
+        return self.live.state.awake if self.live else self.was_active
+
+    @property
+    def has_work(self) -> bool:
+        return self.live.tracker.has_work if self.live else self.had_work
+
+    @property
+    def heard_at(self) -> float:
+        return self.live.tracker.heard_at if self.live else self.was_heard_at
+
+
+class Writers:
+    """One source's streams. A file with one writer has only the empty name."""
+
+    __slots__ = ("_unpack", "by_name")
+
+    def __init__(self, unpack: Callable[[OpenStream], Stream]) -> None:
+        self.by_name: dict[str, OpenStream] = {}
+        self._unpack = unpack
+
+    def __len__(self) -> int:
+        return len(self.by_name)
+
+    def __iter__(self) -> Iterator[OpenStream]:
+        return iter(self.by_name.values())
+
+    def get(self, writer: str) -> Stream | None:
+        """It is unpacked if need be. The next tick may pack it again, so do not keep it."""
+        each = self.by_name.get(writer)
+        return (each.live or self._unpack(each)) if each else None
+
+    def unpacked(self) -> list[Stream]:
+        return [each.live for each in self.by_name.values() if each.live]

@@ -1,0 +1,61 @@
+"""Idle sources and streams take little memory, and behave as if they had never been packed."""
+
+import gc
+import json
+import tracemalloc
+
+import pytest
+
+from tests.support import logs
+from tests.support.reading import Reading
+from trtexporter.records.sources import Origin, Sender
+
+STARTED = "I0314 09:00:01.0 1 server.cc:1] Started HTTPService at 0.0.0.0:8000\n"
+
+
+def in_its_own_file(number):
+    return logs.passed(), Origin(f"pods/{number}/0.log")
+
+
+def in_one_journal(number):
+    fields = {"_HOSTNAME": "orin", "SYSLOG_IDENTIFIER": "trtexec", "_PID": str(number)}
+    entries = (json.dumps(fields | {"MESSAGE": line}) + "\n" for line in logs.passed().splitlines())
+    return "".join(entries), Origin("journal:build.service")
+
+
+@pytest.mark.parametrize("written", [in_its_own_file, in_one_journal])
+def test_a_finished_build_takes_little_memory(written):
+    reading, used = Reading(max_series=200), []
+    tracemalloc.start()
+    try:
+        for numbers in range(20), range(20, 120):
+            for number in numbers:
+                reading.feed(*written(number))
+            reading.wait(60).results.clear()
+            gc.collect()
+            used.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert reading.total("trtexporter_streams", state="active") == 120
+    assert (used[1] - used[0]) / 100 < 3000
+
+
+def test_a_quiet_pod_keeps_its_series_until_its_log_is_gone():
+    pod = Origin("0.log", (("pod", "build-7x2kq"),))
+    reading = Reading().feed(logs.passed(), pod).wait(2 * 3600)
+    assert reading.scrape.select("trt_engine_size_bytes")
+    reading.pipeline.close(pod.key, reading.now)
+    assert not reading.wait(2 * 3600).scrape.select("trt_engine_size_bytes")
+
+
+def test_a_dead_server_that_is_unpacked_does_not_undo_its_successors_readiness():
+    old, new = (
+        Origin(
+            f"syslog gpu-1 triton[{pid}]", (("host", "gpu-1"),), sender=Sender("udp", "gpu-1", "triton", pid)
+        )
+        for pid in "78"
+    )
+    reading = Reading().feed(STARTED + "Segmentation fault\n", old).wait(600)
+    assert [sample.value for sample in reading.scrape.select("trt_server_ready")] == [0]
+    reading.feed(STARTED, new).wait(600).pipeline.finish(old.key, reading.now)
+    assert reading.total("trt_server_ready") == 1
