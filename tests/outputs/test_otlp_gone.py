@@ -123,3 +123,11 @@ def test_more_marks_than_fit_in_one_request(push):
     models = [f"m{number:04}" for number in range(4500)]
     push(ready(*models, "stays"))
     assert push(ready("stays")) == models
+
+
+def test_many_series_and_their_marks_arrive_once_each_in_several_requests(push, collector):
+    models = sorted(map(str, range(2500)))
+    assert push(ready(*models)) == []
+    assert sorted(attributes(point)["model"] for point in points(collector.pushes)) == models
+    assert len(collector.pushes) == 3
+    assert push(ready()) == models
