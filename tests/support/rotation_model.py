@@ -18,6 +18,7 @@ from trtexporter.metrics.store import Store
 from trtexporter.pipeline import pipeline
 from trtexporter.records.sources import Block, Origin
 from trtexporter.state import snapshot
+from trtexporter.state.conversion import PACKERS
 from trtexporter.state.snapshot import Snapshot
 
 # Long enough to hold a numbered line: a rewrite that repeats every byte cannot be seen.
@@ -29,7 +30,7 @@ class Counting(Recorder):
 
     def __init__(self):
         super().__init__()
-        self.pipeline = pipeline.Pipeline(Store())
+        self.pipeline = pipeline.Pipeline(Store(), packers=PACKERS)
 
     def feed(self, block):
         super().feed(block)

@@ -4,6 +4,7 @@ import re
 import time
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from signal import SIGKILL, SIGTERM
 
 from tests.support import runs
 from tests.support.journal import Journal
@@ -54,7 +55,7 @@ def _bytes_written(watched):
     )
 
 
-def _pushing(flags, builds):
+def _pushing(flags, builds, stop_by):
     """Peak memory over two pushes, and the CPU seconds until all was counted."""
     with receiver() as collector:
         env = {
@@ -67,14 +68,22 @@ def _pushing(flags, builds):
             eventually(lambda: time.sleep(2) or watched.total("trtexporter_pushes_total") >= pushes + 2)
             assert collector.pushes, "no push arrived"
             assert watched.total("trt_builds_total") == builds
-            return watched.mib("VmHWM"), seconds
+            peak = watched.mib("VmHWM")
+            watched.process.send_signal(stop_by)
+            watched.process.wait()
+            return peak, seconds
 
 
 def finished_pods(folder, _options):
     for pods in (500, 5000):
         flags = _finished_pods(folder / str(pods), pods)
-        for run in ("with state and OTLP", "after a restart"):
-            peak, seconds = _pushing(flags, pods)
+        # A kill leaves changes beside the snapshot, which take more to open.
+        for run, stop_by in (
+            ("with state and OTLP", SIGKILL),
+            ("after a kill", SIGTERM),
+            ("after a stop", SIGKILL),
+        ):
+            peak, seconds = _pushing(flags, pods, stop_by)
             yield f"{pods:,} finished pods, {run}", f"{peak:.1f} MiB at the peak, {seconds:.2f} s"
 
 

@@ -131,6 +131,7 @@ class Daemon:
         return_free_memory()
         if not self._folder or not (saved := self._folder.load()):
             return None
+        return_free_memory()
         origin_of = origins(self._settings)
         try:
             # A device without a battery starts in 1970, so the file may know the time better.

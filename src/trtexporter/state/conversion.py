@@ -43,12 +43,12 @@ _STAGES = ("first_stage", "stage", "until")
 _METRICS = {metric.name: metric for metric in catalogue.ALL}
 _PRODUCERS = {each.name: each for each in (PLAIN, *(d.producer for d in DIALECTS if d.producer))}
 _SOURCE, _STREAM = msgspec.json.Decoder(schema.Source), msgspec.json.Decoder(schema.Stream)
+_SERIES = msgspec.json.Decoder(schema.Series)
 
 
 def saved_form(live: PipelineState, inputs: schema.Checkpoints, counting_since: float | None) -> schema.State:
-    metrics = {
-        name: schema.Family(_METRICS[name].labels, series) for name, series in live.store.series.items()
-    }
+    families: dict[str, list[Any]] = live.store.series
+    metrics = {name: schema.Family(_METRICS[name].labels, series) for name, series in families.items()}
     sources: list[Any] = [each if isinstance(each, Packed) else _pack_source(each) for each in live.sources]
     streams: list[Any] = [each if isinstance(each, Packed) else _pack_stream(each) for each in live.streams]
     history = _copy(schema.History, live.history, **structs.asdict(live.readiness))
@@ -60,7 +60,12 @@ def saved_form(live: PipelineState, inputs: schema.Checkpoints, counting_since: 
 
 def live_form(saved: schema.State) -> PipelineState:
     """It raises ValueError or KeyError for a name that this release does not know, and so does unpacking."""
-    series = {name: _series(_METRICS[name], each) for name, each in saved.metrics.items() if name in _METRICS}
+    shared = cache(lambda names: names)
+    series = {
+        name: _series(_METRICS[name], each, shared)
+        for name, each in saved.metrics.items()
+        if name in _METRICS
+    }
     sources = [_PackedSource(_checked(each, _SOURCE)) for each in saved.sources]
     streams = [_PackedStream(_checked(each, _STREAM)) for each in saved.streams]
     history, readiness = _copy(HistoryState, saved.history), _copy(ReadinessState, saved.history)
@@ -114,12 +119,15 @@ def _shared_fields(kind: type[Struct], other: type[Struct]) -> tuple[list[str], 
     return names, attrgetter(*names)
 
 
-def _series(metric: Metric, family: schema.Family) -> list[tuple[SeriesKey, Value]]:
+def _series(
+    metric: Metric, family: schema.Family, shared: Callable[[Any], Any]
+) -> list[tuple[SeriesKey, Value]]:
+    """`shared` gives one copy of equal labels, which would otherwise be most of the state's memory."""
+    decoded = map(_SERIES.decode, family.series)
+    series = [((shared(at), shared(values)), value) for (at, values), value in decoded]
     if family.labels == metric.labels:
-        return family.series
-    named = (
-        (at, dict(zip(family.labels, values, strict=True)), value) for (at, values), value in family.series
-    )
+        return series
+    named = ((at, dict(zip(family.labels, values, strict=True)), value) for (at, values), value in series)
     return [((at, tuple(by.get(name, UNKNOWN) for name in metric.labels)), value) for at, by, value in named]
 
 

@@ -3,7 +3,7 @@
 It holds no settings, and names its enums and labels, so that the code may reorder them. A new field needs a
 default, which for a list or a dictionary is the empty one. Any other change needs a new format, and a step in
 `migrations.py`. Results and file positions are saved as their own records, which change only by gaining
-fields.
+fields. The items of the long lists are Raw, so that they can be decoded one at a time.
 """
 
 from typing import Literal
@@ -187,10 +187,14 @@ class Source(Struct, omit_defaults=True):
     envelopes: Envelopes = Envelopes()
 
 
+Series = tuple[tuple[Labels, tuple[str, ...]], int | float | tuple[int | float, ...]]
+"""The stream's labels and the values of the family's; then a number, or a histogram's buckets and sum."""
+
+
 class Family(Struct):
     labels: tuple[str, ...]
-    series: list[tuple[tuple[Labels, tuple[str, ...]], int | float | tuple[int | float, ...]]]
-    """The stream's labels and the values of the family's; then a number, or a histogram's buckets and sum."""
+    series: list[Raw]
+    """Each is a Series."""
 
 
 class History(Struct):
@@ -231,7 +235,7 @@ class State(Struct):
     ended_labels: list[tuple[Labels, float]]
     history: History
     sources: list[Raw]
-    """Each is a Source, and each of the next a Stream. They are decoded one at a time, to save memory."""
+    """Each is a Source, and each of the next a Stream."""
     streams: list[Raw]
     inputs: Checkpoints
     hosts: list[Host] = []

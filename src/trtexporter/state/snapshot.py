@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from zlib import crc32
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Raw, Struct, structs
 
 from trtexporter.pipeline.pipeline import PipelineState
 from trtexporter.state import schema
@@ -41,7 +41,7 @@ class _Sealed(_Header):
     """A flipped bit can leave valid JSON, and a wrong offset would miscount in silence."""
 
     crc32: int
-    state: msgspec.Raw
+    state: Raw
 
 
 class CorruptSnapshotError(Exception):
@@ -84,7 +84,7 @@ def decode(content: bytes, changes: Iterable[bytes] = ()) -> Snapshot:
     """`changes` are the lines of that file."""
     check_version(content)
     with _reading():
-        state = msgspec.json.decode(_up_to_date(content, changes), type=schema.State)
+        state = _as_state(_up_to_date(content, changes))
         return Snapshot(
             pipeline=live_form(state),
             files=state.inputs.files,
@@ -104,21 +104,37 @@ def _reading() -> Iterator[None]:
         raise CorruptSnapshotError(str(error)) from None
 
 
-def _up_to_date(content: bytes, changes: Iterable[bytes]) -> bytes | msgspec.Raw:
-    """The state's JSON, with its changes made, in today's format."""
+def _up_to_date(content: bytes, changes: Iterable[bytes]) -> Any:
+    """The state with its changes made, in today's format. It is Raw wherever no change has reached."""
     sealed = msgspec.json.decode(content, type=_Sealed)
     if crc32(memoryview(sealed.state)) != sealed.crc32:
         raise CorruptSnapshotError("its checksum is wrong")
     state: Any = sealed.state
     for edit in edits_in(changes, sealed.crc32):
         state = edited(state, edit)
-    text: bytes | msgspec.Raw = state if isinstance(state, msgspec.Raw) else msgspec.json.encode(state)
     if sealed.version == VERSION:
-        return text
-    state = msgspec.json.decode(text)
+        return state
+    state = msgspec.json.decode(_text_of(state))
     for version in range(sealed.version, VERSION):
         state = FROM_FORMAT[version](state)
-    return msgspec.json.encode(state)
+    return _text_of(state)
+
+
+def _as_state(tree: Any) -> schema.State:
+    """Field by field, so that the text of the sources and streams is not copied."""
+    if not isinstance(tree, dict):
+        return msgspec.json.decode(_text_of(tree), type=schema.State)
+    fields: dict[str, Any] = {}
+    for field in structs.fields(schema.State):
+        if isinstance(value := tree.get(field.name), list) and field.type == list[Raw]:
+            fields[field.name] = value
+        elif value is not None:
+            fields[field.name] = msgspec.json.decode(_text_of(value), type=field.type)
+    return schema.State(**fields)
+
+
+def _text_of(tree: Any) -> Raw:
+    return tree if isinstance(tree, Raw) else Raw(msgspec.json.encode(tree))
 
 
 def _write_sealed(pieces: Iterable[bytes], version: int, file: BinaryIO) -> int:
