@@ -154,6 +154,9 @@ def not_reading(scrapers):
 
 
 def at_once_and_not_reading(scrapers):
+    """They share a few answers, so all of them stay connected."""
+    for each in scrapers:
+        each.connection.connect()
     for each in scrapers:
         each.ask()
     for each in scrapers:
@@ -211,7 +214,9 @@ def _crowd(folder, pace, asks, *, tls=False, scrapers=SCRAPERS, samples=SAMPLES)
         mib_before, seconds_before = watched.mib("VmHWM"), watched.cpu_seconds()
         with _building_and_probing(site) as slowest_probe:
             whole = pace(crowd)
-        assert all(whole) or pace is not_reading, "a scraper that kept reading was cut off"
+        assert all(whole) or pace in (not_reading, at_once_and_not_reading), (
+            "a scraper that kept reading was cut off"
+        )
         return (
             f"{site.samples:,} samples, peak {mib_before:.0f} to {watched.mib('VmHWM'):.0f} MiB, "
             f"{watched.cpu_seconds() - seconds_before:.2f} s of CPU, probes in {slowest_probe.value:.2f} s, "
