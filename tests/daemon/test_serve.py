@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from tests.support import logs
-from tests.support.components import require
+from tests.support.components import require, without_privileges
 from tests.support.processes import TRTEXPORTER, eventually, free_port, running, trtexporter
 from tests.support.prometheus import prometheus
 from tests.support.scrape import Scrape
@@ -125,7 +125,7 @@ def test_a_fifo_whose_writers_come_and_go_is_one_stream(tmp_path):
 
 def test_unreadable_file_and_folder_are_reported_and_retried(tmp_path):
     # Root reads anything, unless it gives that up.
-    wrapper = [] if os.getuid() else [require("setpriv"), "--bounding-set=-dac_override,-dac_read_search"]
+    wrapper = without_privileges("--bounding-set=-dac_override,-dac_read_search")
     closed = [tmp_path / "a/build.log", tmp_path / "b"]
     for folder in "ab":
         (tmp_path / folder).mkdir()

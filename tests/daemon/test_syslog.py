@@ -15,8 +15,9 @@ import pytest
 
 from tests.support import logs
 from tests.support.certificates import self_signed
-from tests.support.components import require
+from tests.support.components import missing, require
 from tests.support.processes import eventually, free_port, running, trtexporter
+from tests.support.rsyslog import GNUTLS, logger_program, rsyslogd
 from tests.support.scrape import Scrape
 from tests.support.serving import serving
 from trtexporter.inputs.syslog.streams import MAX_CONNECTIONS
@@ -29,7 +30,7 @@ def messages(text, pid=1):
 
 
 def logger(text, *flags):
-    subprocess.run([require("logger"), "--tag=trtexec", *map(str, flags)], input=text, text=True, check=True)
+    subprocess.run([logger_program(), "--tag=trtexec", *map(str, flags)], input=text, text=True, check=True)
 
 
 @pytest.fixture
@@ -72,6 +73,10 @@ RSYSLOG_ACTIONS = {
 }
 
 
+def relay(folder, scheme):
+    return rsyslogd(folder / "rsyslog.conf", *([GNUTLS] if scheme == "tls" else []))
+
+
 @pytest.mark.parametrize("scheme", RSYSLOG_ACTIONS)
 def test_rsyslog_relays_lines_and_whole_logs_with_escaped_newlines(tmp_path, short_folder, port, scheme):
     (cert, key), (client_cert, client_key) = self_signed(tmp_path, "server"), self_signed(tmp_path, "client")
@@ -88,7 +93,7 @@ def test_rsyslog_relays_lines_and_whole_logs_with_escaped_newlines(tmp_path, sho
         serving(
             tmp_path, "--syslog", f"{scheme}://127.0.0.1:{port}", *(tls if scheme == "tls" else [])
         ) as server,
-        running(require("rsyslogd"), "-n", "-f", tmp_path / "rsyslog.conf", "-i", tmp_path / "pid"),
+        running(*relay(tmp_path, scheme)),
     ):
         eventually(inlet.exists)
         logger(logs.passed(), "--socket", inlet, "--id=1")
@@ -221,7 +226,7 @@ def test_datagrams_that_the_kernel_dropped_are_counted(tmp_path, port):
 def many_descriptors():
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if hard < 2 * MAX_CONNECTIONS:
-        pytest.skip("too few descriptors are allowed")
+        missing(f"a limit of {2 * MAX_CONNECTIONS} descriptors")
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * MAX_CONNECTIONS), hard))
     yield
     resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
@@ -285,7 +290,7 @@ def test_the_documented_rsyslog_rule_loses_nothing_in_an_outage(tmp_path, short_
         {rule}
         action(type="omfile" file="{local}")
     """)
-    rsyslog = require("rsyslogd"), "-n", "-f", tmp_path / "rsyslog.conf", "-i", tmp_path / "pid"
+    rsyslog = relay(tmp_path, scheme)
     flags = [f"--syslog={scheme}://127.0.0.1:{port}", f"--state-dir={tmp_path}/state", "--echo"]
     if scheme == "tls":
         flags += ["--syslog-tls-cert", cert, "--syslog-tls-key", key, "--syslog-tls-client-ca", client_cert]

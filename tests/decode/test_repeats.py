@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 from tests.support import logs
-from tests.support.components import require
 from tests.support.processes import eventually, free_port, running
 from tests.support.reading import Reading, read
+from tests.support.rsyslog import logger_program, rsyslogd
 from tests.support.serving import serving
 from trtexporter.decode.rsyslog import MAX_READINGS
 
@@ -53,10 +53,10 @@ def test_the_real_rsyslog_in_a_file_and_over_the_listener(tmp_path_factory, temp
         action(type="omfile" file="{file}")
         action(type="omfwd" target="127.0.0.1" port="{port}" protocol="tcp" template="{template}")
     """)
-    logger = [require("logger"), "--socket", inlet, "--tag=detector", "--id=7"]
+    logger = [logger_program(), "--socket", inlet, "--tag=detector", "--id=7"]
     with (
         serving(folder, "--syslog", f"tcp://127.0.0.1:{port}") as server,
-        running(require("rsyslogd"), "-n", "-f", folder / "conf", "-i", folder / "pid"),
+        running(*rsyslogd(folder / "conf")),
     ):
         eventually(inlet.exists)
         for _ in range(5):

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.alerts import by_name, plain_rules
-from tests.support.components import TOOLS, missing
+from tests.support.components import TOOLS, require_file
 from tests.support.helm import (
     DEPLOY,
     EXAMPLES,
@@ -36,9 +36,8 @@ for found in json.load(sys.stdin):
 
 
 def refused_fields(objects):
-    python = TOOLS / "operator-models" / "venv" / "bin" / "python"
-    if not python.exists():
-        missing("cloudcoil-models-prometheus-operator")
+    require_file(TOOLS / "operator-models/installed")
+    python = require_file(TOOLS / "operator-models/venv/bin/python")
     return subprocess.check_output([python, "-c", VALIDATE], input=json.dumps(objects), text=True).split()
 
 

@@ -6,10 +6,10 @@ import subprocess
 import pytest
 
 from tests.support import logs, server_logs
-from tests.support.components import require
 from tests.support.helm import EXAMPLES, RefusedError, of_kind, only, parse, render
 from tests.support.pods import LocalPod
 from tests.support.processes import eventually, free_port
+from tests.support.triton import tritonserver
 
 TRITON_FAILS = """\
 I0314 09:00:01.000000 1 model_lifecycle.cc:472] "loading: resnet:1"
@@ -134,7 +134,7 @@ def test_a_real_triton_is_followed_and_stops_cleanly_with_its_pod(tmp_path):
         (model / "1" / "model.py").write_text(code)
         (model / "config.pbtxt").write_text('backend: "python" instance_group [{kind: KIND_CPU}]')
     local = f"--http-address=127.0.0.1 --http-port={free_port()} --allow-grpc=false --allow-metrics=false"
-    pod.install("tritonserver", f'exec {require("tritonserver")} "$@" {local} --exit-on-error=false')
+    pod.install("tritonserver", f'exec {tritonserver()} "$@" {local} --exit-on-error=false')
     echoed = tmp_path / "stdout"
 
     with echoed.open("w") as stdout, pod.start(stdout=stdout) as sidecar, pod.start("triton") as triton:

@@ -2,13 +2,12 @@
 
 from xml.etree import ElementTree
 
-import cmarkgfm
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from junitparser import JUnitXml
 
 from tests.support import logs, server_logs, vocabulary
+from tests.support.components import require_module
 from tests.support.reading import Reading
 from tests.support.runs import Layer, trtexec
 from trtexporter.decode.safe_text import plain
@@ -29,6 +28,7 @@ OWN_TAGS = {"root", "h3", "p", "blockquote", "table", "thead", "tbody", "tr", "t
 
 
 def rendered(text):
+    cmarkgfm = require_module("cmarkgfm")
     html = cmarkgfm.github_flavored_markdown_to_html(text, options=cmarkgfm.Options.CMARK_OPT_UNSAFE)
     root = ElementTree.fromstring(f"<root>{html}</root>")
     assert {element.tag for element in root.iter()} <= OWN_TAGS
@@ -69,7 +69,7 @@ def test_markdown_fits_a_comment_unless_all_is_asked_for(commands):
 
 
 def cases(xml):
-    (suite,) = JUnitXml.fromstring(xml.encode())
+    (suite,) = require_module("junitparser").JUnitXml.fromstring(xml.encode())
     found = {(case.classname, case.name): case for case in suite}
     assert (suite.tests, suite.failures) == (len(found), sum(case.is_failure for case in found.values()))
     return found

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.components import TOOLS, missing, require
+from tests.support.components import TOOLS, require, require_file, require_module
 from tests.support.dashboards import DEPLOY, all_panels, dashboards, panels_of
 
 
 @pytest.mark.filterwarnings("ignore:Prefer using dashboardv2")  # Grafana 11 cannot read that format.
 def test_generated_files_are_current():
-    pytest.importorskip("grafana_foundation_sdk", reason="Grafana's SDK needs Python 3.11")
+    require_module("grafana_foundation_sdk")  # It needs Python 3.11.
     from tools.monitoring.files import generated_files
 
     root, generated = DEPLOY.parent, generated_files()
@@ -24,8 +24,8 @@ def test_generated_files_are_current():
 
 def test_dashboards_fit_grafanas_schema_and_misspelt_ones_do_not(tmp_path):
     modules = TOOLS / "grafana-schema" / "node_modules"
-    if not modules.is_dir():
-        missing("Grafana's schema")
+    require_file(modules / "@grafana/schema")
+    compiler = require_file(modules / "typescript/bin/tsc")
     (tmp_path / "node_modules").symlink_to(modules)
     shutil.copy(Path(__file__).with_name("schema.ts"), tmp_path)
     texts = {name: json.dumps(board, indent=1) for name, board in dashboards().items()}
@@ -39,7 +39,7 @@ def test_dashboards_fit_grafanas_schema_and_misspelt_ones_do_not(tmp_path):
         source = f'import type {{ Dashboard }} from "./schema";\nexport const board: Dashboard = {text};\n'
         (tmp_path / f"{name}.ts").write_text(source)
     flags = "--strict --noEmit --skipLibCheck --target es2022 --moduleResolution node10"
-    command = [require("node"), modules / "typescript/bin/tsc", *flags.split(), *tmp_path.glob("*.ts")]
+    command = [require("node"), compiler, *flags.split(), *tmp_path.glob("*.ts")]
     report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     assert set(re.findall(r"^(\w+)\.ts\(", report, re.MULTILINE)) == set(mistakes), report
 

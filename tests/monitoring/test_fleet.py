@@ -8,15 +8,14 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.support import logs
-from tests.support.browser import chromium, opened
-from tests.support.components import require
+from tests.support.browser import chromium, expect, opened
 from tests.support.dashboards import DEVICE_RULES, RULES, Viewer, all_panels
 from tests.support.journal import RUNNING_BOOT, Journal
 from tests.support.processes import eventually, free_port, running
 from tests.support.prometheus import prometheus
+from tests.support.rsyslog import logger_program, rsyslogd
 from tests.support.serving import serving
 
 LAST_MESSAGE = "trtexporter_host_last_message_timestamp_seconds"
@@ -37,15 +36,13 @@ def forwarder(stack, folder, host, port):
         action(type="omfwd" target="127.0.0.1" port="{port}" protocol="tcp" TCP_Framing="octet-counted"
                template="RSYSLOG_SyslogProtocol23Format")
     """)
-    stack.enter_context(
-        running(require("rsyslogd"), "-n", "-f", folder / f"{host}.conf", "-i", folder / f"{host}.pid")
-    )
+    stack.enter_context(running(*rsyslogd(folder / f"{host}.conf", "immark")))
     eventually((folder / host).exists)
     return folder / host
 
 
 def log(inlet, text):
-    command = [require("logger"), "--socket", inlet, "--tag=detector", "--id=41"]
+    command = [logger_program(), "--socket", inlet, "--tag=detector", "--id=41"]
     subprocess.run(command, input=text, text=True, check=True)
 
 
@@ -171,7 +168,7 @@ def test_a_silent_hosts_last_message_survives_a_kill_and_follows_a_reload(tmp_pa
     flags = f"--syslog=tcp://127.0.0.1:{port}", f"--state-dir={tmp_path}/state", f"--config={config}"
     with serving(tmp_path, *flags) as gateway:
         subprocess.run(
-            [require("logger"), "--server=127.0.0.1", f"--port={port}", "--tcp", "hello"], check=True
+            [logger_program(), "--server=127.0.0.1", f"--port={port}", "--tcp", "hello"], check=True
         )
         (before,) = eventually(lambda: gateway.scrape().select(LAST_MESSAGE))
         host = b'["tcp://127.0.0.1:%d",' % port

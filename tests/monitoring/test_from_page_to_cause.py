@@ -10,10 +10,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.support.alerts import alertmanager, webhook
-from tests.support.browser import chromium, opened
+from tests.support.browser import chromium, expect, opened
 from tests.support.components import require
 from tests.support.dashboards import DEPLOY
 from tests.support.helm import EXAMPLES, of_kind, only, parse, render, scrape_job
@@ -22,7 +21,7 @@ from tests.support.kubernetes import api_server
 from tests.support.pods import LocalPod
 from tests.support.processes import TRTEXPORTER, eventually, http_get
 from tests.support.prometheus import prometheus
-from tests.support.triton import triton, write_model
+from tests.support.triton import triton, tritonserver, write_model
 
 POD = "search-7d9f6c5b8-x7k2p"
 CAUSE = "No module named 'tokenizers'"
@@ -52,7 +51,7 @@ def nodes(tmp_path_factory):
 
         def paste(command):
             return subprocess.run(
-                ["bash", "-c", command], env=variables, capture_output=True, text=True, timeout=60
+                [require("bash"), "-c", command], env=variables, capture_output=True, text=True, timeout=60
             ).stdout
 
         yield SimpleNamespace(ours=ours, other=other, paste=paste)
@@ -137,7 +136,7 @@ def test_beside_the_sidecar_with_evidence_in_metrics(tmp_path, nodes, models):
     pod, own_log = LocalPod(tmp_path, deployment, name=POD), tmp_path / "own.log"
     pod.containers["trtexporter"]["args"] += ["--evidence-in-metrics", "--linger=0"]
     local = "--http-address=127.0.0.1 --allow-grpc=false --allow-metrics=false"
-    pod.install("tritonserver", f"exec {require('tritonserver')} --model-repository={models} {local}")
+    pod.install("tritonserver", f"exec {tritonserver()} --model-repository={models} {local}")
     nodes.ours.run("inference", POD, deployment["spec"]["template"], trtexporter=[own_log])
 
     def fail():

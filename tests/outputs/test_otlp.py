@@ -8,7 +8,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Status
 
 from tests.support import logs, server_logs
 from tests.support.exporter import exporter
-from tests.support.otlp import attributes, rotel, silent_port
+from tests.support.otlp import attributes, require_protocol, rotel, silent_port
 from tests.support.outputs import build, served
 from tests.support.processes import TRTEXPORTER, events, eventually, free_port, running, trtexporter
 from tests.support.reading import START, Reading
@@ -179,6 +179,7 @@ def test_spans_that_are_refused_or_find_no_room_are_counted(collector, monkeypat
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_receiver_that_never_answers_holds_up_neither_scrapes_nor_the_end(protocol):
+    require_protocol(protocol)
     port = free_port()
     command = [*TRTEXPORTER, "run", f"--listen=127.0.0.1:{port}", "--linger=600", "sh", "-c", "cat; exit 3"]
     variables = {

@@ -5,10 +5,9 @@ import time
 
 import pytest
 from msgspec import structs
-from playwright.sync_api import expect
 
 from tests.support import logs
-from tests.support.browser import chromium, opened
+from tests.support.browser import chromium, expect, opened
 from tests.support.exporter import exporter
 from tests.support.outputs import build, served
 from trtexporter.records.report import InputHealth

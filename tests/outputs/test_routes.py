@@ -32,6 +32,14 @@ def ask(site, path, method="GET", source="127.0.0.1", **headers):
     return response
 
 
+def require_ipv6():
+    """A container often has IPv6 sockets, but no address for them."""
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        missing("IPv6 on the loopback interface")
+
+
 def is_closed(client):
     try:
         while client.recv(2**20):
@@ -177,8 +185,8 @@ def test_requests_within_the_limit_do_not_add_up_on_one_connection():
     ids=str,
 )
 def test_who_is_shown_log_text(tmp_path, monkeypatch, settings, client, evidence):
-    if client.get("source") == "::1" and not socket.has_dualstack_ipv6():
-        missing("IPv6")
+    if client.get("source") == "::1":
+        require_ipv6()
     monkeypatch.chdir(tmp_path)
     (tmp_path / "token").write_text("right")
     why = {"reason": "out_of_memory", "evidence": "the secret line"}

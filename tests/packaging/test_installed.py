@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import logs
-from tests.support.components import missing, require
+from tests.support.components import require, require_file, require_module, require_success
 from tests.support.processes import eventually, free_port, http_get, running
 from tests.support.scrape import Scrape
 
@@ -15,6 +15,7 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 def wheel(folder):
+    require_module("build.__main__")
     subprocess.run(
         [sys.executable, "-m", "build", "--outdir", folder, CHECKOUT], check=True, capture_output=True
     )
@@ -22,14 +23,16 @@ def wheel(folder):
 
 
 def git_url(_folder):
-    require("git")
-    if not (CHECKOUT / ".git").exists():
-        missing("the git history")
+    require_file(CHECKOUT / ".git")
+    # git refuses a checkout that another user owns.
+    require_success("the git history", require("git"), "-C", CHECKOUT, "rev-parse", "HEAD")
     return f"git+{CHECKOUT.as_uri()}"
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_copy_scans_and_serves(tmp_path, source):
+    look_up = "index", "versions", "--retries=0", "hatchling"
+    require_success("pip, or its package index", sys.executable, "-m", "pip", *look_up)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
     pip = [sys.executable, "-m", "pip", "--python", tmp_path / "venv/bin/python"]
     subprocess.run(

@@ -13,12 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.components import require
+from tests.support.components import require, require_success
 from tests.support.processes import TRTEXPORTER, eventually, running
 
 RUN = [*TRTEXPORTER, "run", "--listen=off", "--"]
-# A shell starts background jobs with SIGINT ignored, and the tests may be one.
-INTERRUPTIBLE = ["env", "--default-signal=INT"]
 
 # Signals are taken in order of their number, so a repeated one would show before the SIGUSR1 that follows it.
 REPORT_SIGNALS = """
@@ -56,11 +54,20 @@ class Terminal:
         return screen
 
 
+def new_session():
+    return require("setsid", "--ctty"), "--ctty"
+
+
+def interruptible():
+    """A shell starts background jobs with SIGINT ignored, and the tests may be one."""
+    return require("env", "--default-signal"), "--default-signal=INT"
+
+
 @contextmanager
 def on_terminal(program):
     terminal = Terminal()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal.slave)
-    with running(require("setsid"), "--ctty", *RUN, sys.executable, "-c", program, **streams) as process:
+    with running(*new_session(), *RUN, sys.executable, "-c", program, **streams) as process:
         yield terminal, process
     os.close(terminal.slave)
     terminal.hang_up()
@@ -123,7 +130,7 @@ def test_ctrl_c_ends_a_shells_loop():
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal.slave)
     loop = 'for model in a b c; do "$@" sh -c "echo building $model; [ $model != a ] || exec cat"; done'
     with running(
-        *INTERRUPTIBLE, require("setsid"), "--ctty", "bash", "-c", loop, "bash", *RUN, **streams
+        *interruptible(), *new_session(), require("bash"), "-c", loop, "bash", *RUN, **streams
     ) as shell:
         terminal.read_until(b"building a\r\n")
         terminal.type(b"\x03")
@@ -134,7 +141,7 @@ def test_ctrl_c_ends_a_shells_loop():
 
 @pytest.mark.parametrize(("script", "status"), [("trap 'exit 130' INT", 130), ("true", -signal.SIGINT)])
 def test_we_die_by_a_signal_only_if_the_child_did(script, status):
-    command = [*INTERRUPTIBLE, *RUN, "sh", "-c", f"{script}; echo ready; while :; do read _; done"]
+    command = [*interruptible(), *RUN, "sh", "-c", f"{script}; echo ready; while :; do read _; done"]
     with running(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
@@ -160,8 +167,7 @@ def test_what_the_command_left_running_outlives_us():
 
 def test_as_pid_1_orphans_are_reaped_and_sigterm_is_forwarded():
     namespace = [require("unshare"), "--user", "--map-root-user", "--pid", "--fork", "--kill-child"]
-    if subprocess.run([*namespace, "true"], capture_output=True).returncode:
-        pytest.skip("this user may not create a PID namespace")
+    require_success("the right to make a PID namespace", *namespace, "true")
     # `kill -0` succeeds for as long as the orphan is a zombie.
     script = """
         orphan=$(sh -c 'true & echo $!')

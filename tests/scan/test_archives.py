@@ -117,7 +117,14 @@ def test_the_real_tar_with_holes_links_and_a_second_archive_after_it():
         file.write(GOOD)
     Path("link").symlink_to("holes.log")
     for form in "gnu", "posix":
-        command = [require("tar"), "--create", "--sparse", f"--format={form}", "holes.log", "link"]
+        command = [
+            require("tar", "--sparse"),
+            "--create",
+            "--sparse",
+            f"--format={form}",
+            "holes.log",
+            "link",
+        ]
         first = subprocess.run(command, check=True, capture_output=True).stdout
         reading = scan(saved(first + tarred({"../b": BAD})))
         assert (verdicts(reading), reading.problems) == (BOTH, [])

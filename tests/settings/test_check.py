@@ -1,6 +1,5 @@
 """`trtexporter check` gives the verdict that `serve` would."""
 
-import os
 import subprocess
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pytest
 
 from tests.support import logs
 from tests.support.certificates import self_signed
-from tests.support.components import require
+from tests.support.components import without_privileges
 from tests.support.processes import TRTEXPORTER, free_port, trtexporter
 from tests.support.serving import serving
 from trtexporter.state import snapshot
@@ -56,7 +55,7 @@ def test_it_refuses_what_serve_refuses(tmp_path, config, cause):
 
 @pytest.mark.parametrize("flags", [["--syslog", "udp://127.0.0.1:514"], ["--listen", "127.0.0.1:80"]])
 def test_it_refuses_a_port_that_needs_a_privilege(flags):
-    drop_privileges = [require("setpriv"), "--bounding-set=-all", "--inh-caps=-all"] * (os.getuid() == 0)
+    drop_privileges = without_privileges("--bounding-set=-all", "--inh-caps=-all")
     checked = subprocess.run(
         [*drop_privileges, *TRTEXPORTER, "check", "--stdin", *flags], capture_output=True
     )

@@ -3,16 +3,23 @@
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from playwright.sync_api import expect, sync_playwright
+from tests.support.components import missing, require, require_module
 
-from tests.support.components import require
+
+def expect(subject):
+    return require_module("playwright.sync_api").expect(subject)
 
 
 @contextmanager
 def chromium():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=require("chromium"))
+    api, program = require_module("playwright.sync_api"), require("chromium")
+    api.expect.set_options(timeout=60_000)
+    with api.sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(executable_path=program)
+        except api.Error as error:  # Ubuntu's is a script that needs a snap.
+            missing(f"a chromium that starts ({error.message.splitlines()[0]})")
+        yield browser
 
 
 @contextmanager

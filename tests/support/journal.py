@@ -6,7 +6,7 @@ import struct
 import subprocess
 from pathlib import Path
 
-from tests.support.components import missing, require
+from tests.support.components import require, require_file
 
 WRITER = Path("/lib/systemd/systemd-journal-remote")
 START = 1773478800
@@ -18,8 +18,7 @@ class Journal:
     """Entries are gathered, and reach a file at `write`."""
 
     def __init__(self, parent, boot=RUNNING_BOOT):
-        if not WRITER.exists():
-            missing(WRITER.name)
+        require_file(WRITER)
         self.folder, self._programs = parent / "journal", parent / "bin"
         self.folder.mkdir()
         self._programs.mkdir()

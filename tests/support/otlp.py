@@ -8,12 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import grpc
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from tests.support.components import require
+from tests.support.components import require, require_module
 from tests.support.processes import eventually, free_port, running
 
 
@@ -90,9 +89,16 @@ def receiver():
             server.shutdown()
 
 
+def require_protocol(protocol):
+    if protocol == "grpc":
+        require_module("opentelemetry.exporter.otlp.proto.grpc.metric_exporter")
+
+
 @contextmanager
 def grpc_receiver(answers):
     """Its URL. `answers` has the serialized answer for each of /v1/metrics and /v1/traces."""
+    require_protocol("grpc")
+    grpc = require_module("grpc")
     services = {"metrics.v1.MetricsService": "/v1/metrics", "trace.v1.TraceService": "/v1/traces"}
     handlers = [
         grpc.method_handlers_generic_handler(
@@ -113,6 +119,7 @@ def grpc_receiver(answers):
 @contextmanager
 def rotel(protocol):
     """The variables that point an exporter at Rotel, and the receiver behind it."""
+    require_protocol(protocol)
     ports = {"grpc": free_port(), "http/protobuf": free_port()}
     with (
         receiver() as behind,

@@ -13,6 +13,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
+from tests.support.components import require
 from tests.support.helm import DEPLOY, of_kind
 from tests.support.processes import eventually, free_port, http_get, running
 from tests.support.scrape import Scrape
@@ -78,7 +79,7 @@ class LocalPod:
     def install(self, program, script):
         """Stand in for a program of the workload's image."""
         path = self.volume("bin") / program
-        path.write_text(f"#!/bin/bash\n{script}\n")
+        path.write_text(f"#!{require('bash')}\n{script}\n")
         path.chmod(0o755)
 
     def start(self, name="trtexporter", **options):
@@ -89,6 +90,8 @@ class LocalPod:
         words = container.get("command", ["trtexporter"] if is_ours else []) + container["args"]
         if words[0] == "tini":
             words = words[words.index("--") + 1 :]
+        if "bash" in words:
+            require("bash")
         # NVIDIA's entrypoint prints a banner and then executes its arguments, as env does.
         words = [word.replace("/opt/nvidia/nvidia_entrypoint.sh", "env") for word in words]
         command = [self._localize(container, _expand(word, variables)) for word in words]

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from tests.support.components import TOOLS, missing
+from tests.support.components import TOOLS, require, require_file
 
 HOME = TOOLS / "tensorrt-rtx"
 PYTHON, POLYGRAPHY = HOME / "venv" / "bin" / "python", HOME / "venv" / "bin" / "polygraphy"
@@ -13,7 +13,8 @@ ENVIRONMENT = {"POLYGRAPHY_USE_TENSORRT_RTX": "1", "CUDA_VISIBLE_DEVICES": "", "
 
 
 def write_models(folder):
-    if not (HOME / "installed").exists():
-        missing("TensorRT-RTX")
+    for needed in HOME / "installed", PYTHON:
+        require_file(needed)
+    require("bash")
     subprocess.run([PYTHON, DRIVERS / "models.py"], cwd=folder, check=True, timeout=120)
     return folder

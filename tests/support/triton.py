@@ -5,7 +5,7 @@ import signal
 import subprocess
 from contextlib import contextmanager, suppress
 
-from tests.support.components import require
+from tests.support.components import TOOLS, require_file
 from tests.support.processes import free_port, running
 
 CONFIG = """backend: "python"
@@ -22,6 +22,12 @@ MODEL = """class TritonPythonModel:
 """
 
 
+def tritonserver():
+    """Only the one from .ci/setup will do: another on the PATH may need a GPU, or lack the Python backend."""
+    require_file(TOOLS / "triton/bin/python")
+    return require_file(TOOLS / "triton/bin/tritonserver")
+
+
 def write_model(repository, name, initialize="pass"):
     (repository / name / "1").mkdir(parents=True, exist_ok=True)
     (repository / name / "config.pbtxt").write_text(CONFIG)
@@ -33,7 +39,7 @@ def write_model(repository, name, initialize="pass"):
 def triton(models, log, *flags, port=None):
     """Its output is appended to `log`. Its stubs are killed with it, since a stuck one would stay."""
     local = ("--http-address=127.0.0.1", f"--http-port={port or free_port()}")
-    command = require("tritonserver"), f"--model-repository={models}", *local, *flags
+    command = tritonserver(), f"--model-repository={models}", *local, *flags
     log.parent.mkdir(parents=True, exist_ok=True)
     options = {"stderr": subprocess.STDOUT, "start_new_session": True}
     with (
