@@ -10,10 +10,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-PIECE_BYTES = 16 << 10
+PIECE_BYTES = 8 << 10
 # The probes and the inputs get their turn in these pauses.
 _BYTES_BETWEEN_PAUSES = 256 << 10
-_GZIP = 16 + zlib.MAX_WBITS
+# Each client that takes no gzip needs a window of its own. Lines repeat their neighbours, so 4 KiB will do.
+_GZIP = 16 + 12
 
 V = TypeVar("V", bound=Hashable)
 
