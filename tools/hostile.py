@@ -10,7 +10,7 @@ from trtexporter.system.descriptors import allow_more_descriptors
 
 MAX_RESIDENT_MIB = 112
 INPUTS = ("file", "stdin", "syslog")
-CROWDS = ("http", "tcp", "tls")
+CROWDS = ("http", "https", "tcp", "tls")
 
 
 @click.command(help=__doc__)

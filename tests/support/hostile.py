@@ -11,7 +11,8 @@ from contextlib import ExitStack, suppress
 from tests.support import logs
 from tests.support.certificates import self_signed
 from tests.support.components import require
-from tests.support.processes import eventually, free_port
+from tests.support.processes import eventually, free_port, http_get
+from tests.support.scrape import Scrape
 from tests.support.serving import serving
 
 MEMORY_CAP_BYTES = 1 << 30
@@ -84,30 +85,41 @@ def endure(folder, way, *, line_mb, random_mb, models):
 
 
 def besiege(folder, way):
-    """`way` is http, tcp or tls: as many clients as are let in, each holding what it can. Returns figures."""
+    """`way` is http, https, tcp or tls: a full crowd of clients, each holding what it can. Returns figures."""
     port, (cert, key) = free_port(), self_signed(folder, "server")
     flags = [f"--syslog=tcp://127.0.0.1:{port}"]
     if way == "tls":
         flags = [f"--syslog=tls://127.0.0.1:{port}", f"--syslog-tls-cert={cert}", f"--syslog-tls-key={key}"]
+    if way == "https":
+        flags += [f"--tls-cert={cert}", f"--tls-key={key}"]
     context = ssl.create_default_context(cafile=cert)
-    with serving(folder, *flags, f"--state-dir={folder}/state") as server, ExitStack() as sockets:
+    with (
+        serving(folder, *flags, f"--state-dir={folder}/state", ready=False) as server,
+        ExitStack() as sockets,
+    ):
 
-        def connect(port):
+        def connect(port, over_tls):
             client = sockets.enter_context(socket.create_connection(("127.0.0.1", port), 30))
-            return (
-                sockets.enter_context(context.wrap_socket(client, server_hostname="localhost"))
-                if way == "tls"
-                else client
-            )
+            if over_tls:
+                client = sockets.enter_context(context.wrap_socket(client, server_hostname="localhost"))
+            return client
 
-        for number in range(120 if way == "http" else 2100):
+        def scrape():
+            scheme = "https" if way == "https" else "http"
+            return Scrape(http_get(f"{scheme}://127.0.0.1:{server.port}/metrics", context=context))
+
+        eventually(scrape)
+        is_web = way.startswith("http")
+        for number in range(120 if is_web else 2100):
             with suppress(OSError):
-                if way == "http":
+                if is_web:
                     headers = (b"%d%b: %b\r\n" % (n, b"k" * 8000, b"v" * 8000) for n in range(120))
-                    connect(server.port).sendall(b"GET / HTTP/1.1\r\n" + b"".join(headers))
+                    connect(server.port, way == "https").sendall(b"GET / HTTP/1.1\r\n" + b"".join(headers))
                 else:
                     unfinished_line = f"<14>trtexec[{number}]: {TIME} stdout P {'x' * 30_000}\n"
-                    connect(port).sendall(f"{unfinished_line}60000 <14>{'x' * 50_000}".encode())
-        connect(port).sendall(logs.passed().encode())
-        server.wait_for_builds(1)
-        return {"peak_mib": round(server.peak_mib()), "dropped": server.dropped()}
+                    connect(port, way == "tls").sendall(f"{unfinished_line}60000 <14>{'x' * 50_000}".encode())
+        connect(port, way == "tls").sendall(logs.passed().encode())
+        eventually(lambda: scrape().total("trt_builds_total") == 1)
+        drops = scrape().select("trtexporter_dropped_total")
+        dropped = {each.labels["reason"]: each.value for each in drops if each.value}
+        return {"peak_mib": round(server.peak_mib()), "dropped": dropped}

@@ -153,16 +153,15 @@ def not_reading(scrapers):
     return [each.read() for each in scrapers]
 
 
-def at_once_and_not_reading(scrapers):
-    """They share a few answers, so all of them stay connected."""
-    for each in scrapers:
-        each.connection.connect()
+def in_turn_and_then_stalled(scrapers):
+    """The worst case: they share the last few answers, so all stay connected with their buffers full."""
+    first = [each.scrape() for each in scrapers]
     for each in scrapers:
         each.ask()
     for each in scrapers:
         each.wait_for_answer()
     time.sleep(_STALL_SECONDS)
-    return [each.read() for each in scrapers]
+    return first + [each.read() for each in scrapers]
 
 
 @contextmanager
@@ -214,7 +213,7 @@ def _crowd(folder, pace, asks, *, tls=False, scrapers=SCRAPERS, samples=SAMPLES)
         mib_before, seconds_before = watched.mib("VmHWM"), watched.cpu_seconds()
         with _building_and_probing(site) as slowest_probe:
             whole = pace(crowd)
-        assert all(whole) or pace in (not_reading, at_once_and_not_reading), (
+        assert all(whole) or pace in (not_reading, in_turn_and_then_stalled), (
             "a scraper that kept reading was cut off"
         )
         return (
@@ -233,7 +232,7 @@ LOADS = {
     f"{SCRAPERS} scrapers that read slowly, TLS": (slowly, [TEXT, OPENMETRICS], {"tls": True}),
     f"{SCRAPERS} scrapers that do not read": (not_reading, [TEXT], {}),
     f"{SCRAPERS} scrapers that do not read, TLS": (not_reading, [TEXT, OPENMETRICS], {"tls": True}),
-    f"{SCRAPERS} at once that do not read, TLS": (at_once_and_not_reading, [TEXT], {"tls": True}),
+    f"{SCRAPERS} in turn, then all stalled, TLS": (in_turn_and_then_stalled, [TEXT], {"tls": True}),
     f"{SCRAPERS} status pages that do not read, TLS": (not_reading, [JSON], {"tls": True}),
 }
 

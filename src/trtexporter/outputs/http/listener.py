@@ -13,6 +13,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from trtexporter.system.accepting import accept_forever
+from trtexporter.system.memory import return_free_memory
 
 MAX_CONNECTIONS = 128
 MAX_REQUEST_BYTES = 32 * 2**10
@@ -62,6 +63,8 @@ class Listener(web.Server):
     ) -> None:
         super().__init__(self._handle)
         logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
+        # Each connection inherits this, so that no read brings much more than one request may hold.
+        listening.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, MAX_REQUEST_BYTES)
         self._listening = listening
         self._respond = respond
         self._tls = tls
@@ -106,6 +109,9 @@ class Listener(web.Server):
         self._quietest_first[handler] = _Connection(asyncio.create_task(self._open(client, handler)))
 
     async def _open(self, client: socket.socket, handler: web.RequestHandler) -> None:
+        if self._tls:
+            # uvloop gives each 256 KiB to read into, which cost nothing only if they come in fresh pages.
+            return_free_memory()
         try:
             transport, _ = await asyncio.get_running_loop().connect_accepted_socket(
                 lambda: handler,
