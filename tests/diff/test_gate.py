@@ -261,3 +261,16 @@ def test_a_baseline_as_people_save_it(commands, saved_as):
 def test_model_gives_both_sides_one_name(commands):
     baseline = commands.scan(trtexec("v1"), "--format=json").stdout
     assert verdict(commands.compared(baseline, trtexec("v2", qps=500), "--model=m")) == ["throughput_qps"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("record", [{"messages": [{"role": "user"}]}, {"version": "2", "errors": None}])
+def test_a_json_log_that_begins_with_a_key_of_a_scan_is_a_log(commands, record, encoding):
+    def json_log(text):
+        records = [record, *({"message": line} for line in text.splitlines())]
+        return "".join(json.dumps(each) + "\n" for each in records).encode(encoding)
+
+    found = commands.compared(json_log(trtexec(seconds=100)), json_log(trtexec(seconds=200)))
+    assert [(each["baseline"], each["current"]) for each in found["comparison"] if each["regressed"]] == [
+        (100, 200)
+    ]

@@ -80,7 +80,14 @@ class Saved(Struct):
 
 
 def is_saved_scan(beginning: bytes) -> bool:
-    return bool(_BEGINNING.match(decode_file(beginning[:1024], errors="replace")))
+    if not _BEGINNING.match(decode_file(beginning[:1024], errors="replace")):
+        return False
+    first_line = decode_file(beginning, errors="replace").lstrip().partition("\n")[0]
+    try:
+        # A log's first record may begin with `messages` or `errors` too, but it is whole and has no builds.
+        return "builds" in msgspec.json.decode(first_line, type=dict[str, msgspec.Raw])
+    except (ValueError, RecursionError):
+        return True
 
 
 def read_saved(name: str, data: bytes) -> Saved:
