@@ -28,9 +28,7 @@ $(GENERATORS) $(LONG_RUNS): $(VENV)/.test
 FUZZ_SECONDS ?= 120
 fuzz: $(VENV)/.test
 	$(BIN)/pip install --quiet atheris
-	for parser in syslog envelopes snapshot; do \
-	  $(BIN)/python -m tools.fuzz $$parser -max_total_time=$(FUZZ_SECONDS) || exit; \
-	done
+	$(BIN)/python -m tools.fuzz all -max_total_time=$(FUZZ_SECONDS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

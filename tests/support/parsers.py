@@ -1,18 +1,27 @@
 """What must hold of our parsers for any bytes at all. Tests and the fuzzer both call these."""
 
+import math
+import re
 from functools import cache
 from tempfile import TemporaryDirectory
 
+from trtexporter.daemon.sink import PipelineSink
 from trtexporter.decode import syslog
+from trtexporter.decode.envelopes.envelope import EnvelopeState
+from trtexporter.decode.envelopes.unwrapping import may_be_wrapped, prefix_of, unwrap
 from trtexporter.decode.syslog_framing import MAX_MESSAGE_BYTES, Framer
 from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.reader import Reader
+from trtexporter.inputs.journal.journalctl import entry_of
+from trtexporter.inputs.journal.services import Services
+from trtexporter.inputs.syslog.senders import Senders
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.store import Store
 from trtexporter.pipeline.pipeline import Pipeline
+from trtexporter.records.settings import Settings
 from trtexporter.records.sources import Block, Origin
 from trtexporter.state import snapshot
-from trtexporter.state.positions import FilePositions
+from trtexporter.state.positions import Bookmark, FilePositions, JournalPosition
 from trtexporter.state.snapshot import CorruptSnapshotError, NewerSnapshotError, Snapshot
 
 
@@ -54,6 +63,38 @@ def check_envelopes(data):
     content = snapshot.encode(Snapshot(pipeline=pipeline.dump()))
     snapshot.decode(content)
     if len(content) > 100_000:
+        _pipeline.cache_clear()
+    assert not pipeline.report(0).metrics.families[catalogue.DROPPED][(), ("internal_error",)]
+
+
+def check_unwrapping(data):
+    """The quick look at a line's shape misses no envelope, and a writer's labels stay short."""
+    state = EnvelopeState()
+    for line in data.split(b"\n"):
+        _, envelope = unwrap(line, state)
+        assert line.startswith(prefix_of(line))
+        if envelope:
+            assert may_be_wrapped(re.sub(rb"\d", b"0", line))
+            assert all(len(value) <= 255 for value in envelope.labels.values())
+            assert envelope.time is None or math.isfinite(envelope.time)
+
+
+def check_journal(data):
+    """Whatever journalctl prints, its entries reach the pipeline whole, and the place in it can be saved."""
+    pipeline, services = _pipeline(), Services(Settings(), Senders({}), {})
+    sink, entries = (
+        PipelineSink(pipeline, Store(), None),
+        list(filter(None, map(entry_of, data.split(b"\n")))),
+    )
+    services.feed(sink, entries)
+    for entry in entries:
+        assert entry_of(entry.line) == entry
+        mark = Bookmark(entry.field("__CURSOR"), entry.microseconds)
+        position = JournalPosition(bookmarks={"boot": mark}, runs=services.runs)
+        saved = Snapshot(pipeline=pipeline.dump(), journal=position)
+        assert snapshot.decode(snapshot.encode(saved)).journal == position
+    pipeline.close_all(0)
+    if len(snapshot.encode(Snapshot(pipeline=pipeline.dump()))) > 100_000:
         _pipeline.cache_clear()
     assert not pipeline.report(0).metrics.families[catalogue.DROPPED][(), ("internal_error",)]
 
