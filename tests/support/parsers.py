@@ -87,12 +87,13 @@ def check_journal(data):
         list(filter(None, map(entry_of, data.split(b"\n")))),
     )
     services.feed(sink, entries)
-    for entry in entries:
-        assert entry_of(entry.line) == entry
-        mark = Bookmark(entry.field("__CURSOR"), entry.microseconds)
-        position = JournalPosition(bookmarks={"boot": mark}, runs=services.runs)
-        saved = Snapshot(pipeline=pipeline.dump(), journal=position)
-        assert snapshot.decode(snapshot.encode(saved)).journal == position
+    assert all(entry_of(entry.line) == entry for entry in entries)
+    marks = {str(n): Bookmark(entry.field("__CURSOR"), entry.microseconds) for n, entry in enumerate(entries)}
+    position = JournalPosition(bookmarks=marks, runs=services.runs)
+    assert (
+        snapshot.decode(snapshot.encode(Snapshot(pipeline=pipeline.dump(), journal=position))).journal
+        == position
+    )
     pipeline.close_all(0)
     if len(snapshot.encode(Snapshot(pipeline=pipeline.dump()))) > 100_000:
         _pipeline.cache_clear()
