@@ -1,5 +1,6 @@
 """What must hold, for any bytes at all, of the parsers of saved logs, saved scans and the config file."""
 
+import bz2
 import gzip
 import math
 from functools import cache
@@ -18,7 +19,7 @@ from trtexporter.analysis.saved import is_saved_scan, read_saved
 from trtexporter.analysis.sides import side_of
 from trtexporter.cli import config
 from trtexporter.decode.text import TextDecoder
-from trtexporter.inputs.finished import UnreadableLogError, limits, reversal
+from trtexporter.inputs.finished import UnreadableLogError, limits, reversal, unpacking
 from trtexporter.inputs.finished.content import Content
 from trtexporter.inputs.finished.unpacking import Layer, streams_in
 from trtexporter.metrics import catalogue
@@ -49,14 +50,18 @@ def _unpacked(chunks):
     return streams
 
 
+# A look ahead joins the pieces that it covers, so a long one would leave nothing cut in a short input.
+@patch.object(unpacking, "_HEAD_BYTES", 300)
 def check_archives(data):
-    """Any archive or notebook is refused or read, and reads the same in pieces, and gzipped once more."""
+    """Any archive or notebook is refused or read. It reads the same in pieces, and packed in two frames."""
+    size = 1 + len(data) % 97
     with patch.object(limits, "MAX_UNPACKED_BYTES", 4 << 20):
         whole = _unpacked(iter([data]))
-        assert _unpacked(_in_pieces(data, 1 + len(data) % 97)) == whole
+        assert _unpacked(_in_pieces(data, size)) == whole
     if whole is not None:
+        pack = (gzip, bz2)[size % 2].compress
         with patch.object(limits, "MAX_LAYERS", limits.MAX_LAYERS + 1):
-            assert _unpacked(iter([gzip.compress(data, 1)])) == whole
+            assert _unpacked(iter([pack(data[:size], 1) + pack(data[size:], 1)])) == whole
 
 
 def check_reversal(data):
