@@ -131,7 +131,9 @@ def test_the_client_that_has_not_read_for_longest_is_cut_off_to_make_room(monkey
 def test_a_client_that_hangs_up_in_an_answer_leaves_nothing_behind(caplog, bodies_in_memory):
     with served({"builds": (build(LARGE_LABEL),)}) as site:
         with connect(site) as connection:
-            unread_answer(connection, path="/api/builds").close()
+            stalled = unread_answer(connection, path="/api/builds")
+            # By the end of another's answer, the first has filled its buffers and waits.
+            assert json.loads(http_get(f"{site.url}/api/builds"))["builds"][0]["model"] == LARGE_LABEL
+            stalled.close()
         eventually(lambda: bodies_in_memory() == 0)
-        assert json.loads(http_get(f"{site.url}/api/builds"))["builds"][0]["model"] == LARGE_LABEL
     assert not caplog.records

@@ -44,7 +44,9 @@ class Sender:
                 await request.writer.drain()
                 # A client that keeps up would otherwise have the event loop to itself.
                 await asyncio.sleep(0)
-        except ConnectionError:
+        except ConnectionError as error:
+            # Its traceback is part of a cycle, which would keep the body until the garbage collector ran.
+            error.__traceback__ = None
             response.force_close()
         finally:
             self._stalest_first.pop(transport, None)
