@@ -34,6 +34,17 @@ def test_past_the_cap_failures_are_shown_first():
     assert (len(shown), shown.count("failed")) == (10, 3)
 
 
+def test_each_build_that_loses_its_series_early_is_one_drop():
+    def dropped():
+        return reading.total("trtexporter_dropped_total", reason="recent_limit")
+
+    reading = Reading(max_series=400).feed(logs.failed() * 10).wait(16 * 60)
+    reading.feed(logs.failed() * 10).wait(5)
+    assert dropped() == 0
+    reading.feed(logs.failed() * 37).wait(5).restart().wait(16 * 60)
+    assert dropped() == reading.total("trtexporter_dropped_total") == 37
+
+
 def test_a_failure_outlasts_successes_however_long_ago_it_settled():
     reading = Reading(max_series=400).feed(logs.failed("broken")).wait(3600)
     reading.feed(logs.passed("good") * 30).wait(5)

@@ -414,6 +414,7 @@ DropReason = Literal[
     "torn_record",
     "stream_limit",
     "series_limit",
+    "recent_limit",
     "build_limit",
     "internal_error",
     "file_limit",

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from trtexporter.metrics.store import Store
-from trtexporter.pipeline.shelf import R, Shelf
+from trtexporter.pipeline.shelf import Entry, R, Shelf
 from trtexporter.pipeline.turns import fair_share
 from trtexporter.records.results import (
     Benchmark,
@@ -61,16 +61,14 @@ class History:
         self._kept |= {kind: Shelf(MAX_FAILED) for kind in (EngineLoad, ModelLoad, ServerCrash)}
         self._errors: dict[tuple[str, ...], Error] = {}
         self._serials = count()
+        self._store = store
 
-    def add(self, result: Result, settled_at: float, age: float = 0) -> None:
-        """`age` is the time since it settled."""
+    def add(self, result: Result, settled_at: float) -> None:
         shown = self._shown.get(type(result))
-        if shown is None and not result.reason:
-            return
-        entry = result.ended_at or settled_at, next(self._serials), settled_at, result
-        self._kept[type(result)].add(entry)
-        if shown is not None and age <= SHOWN_SECONDS:
-            shown.add(entry)
+        if shown is not None or result.reason:
+            entry = self._keep(result, settled_at)
+            if shown is not None and not shown.add(entry):
+                self._store.drop("recent_limit")
 
     def add_error(self, error: Error) -> bool:
         """Repeats of one error share an entry. Says whether it is new, or has come back after a pause."""
@@ -127,12 +125,19 @@ class History:
     def restore(self, state: HistoryState, now: float) -> None:
         settled: list[tuple[float, Result]] = [*state.builds, *state.benchmarks, *state.starts]
         for settled_at, result in settled:
-            self.add(result, settled_at, now - settled_at)
+            entry = self._keep(result, settled_at)
+            if now - settled_at <= SHOWN_SECONDS:
+                self._shown[type(result)].add(entry)
         failures: list[Result] = [*state.failed_engine_loads, *state.failed_model_loads, *state.crashes]
         for result in failures:
             self.add(result, now)
         for error in state.errors:
             self.add_error(error)
+
+    def _keep(self, result: Result, settled_at: float) -> Entry[Result]:
+        entry = result.ended_at or settled_at, next(self._serials), settled_at, result
+        self._kept[type(result)].add(entry)
+        return entry
 
     def _sort_out_errors(self) -> None:
         if len(self._errors) > MAX_ERRORS:

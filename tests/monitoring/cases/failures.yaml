@@ -27,6 +27,22 @@ tests:
     alert_rule_test:
       - {alertname: TensorRTBuildFailed, eval_time: 5m, exp_alerts: []}
 
+  - name: an old failure that folds is quiet, and a new one that folds says where
+    interval: 1m
+    input_series:
+      - series: trt_last_build_timestamp_seconds{namespace="ci", workload="sweep", pod="sweep-x7k2p", model="m1", outcome="failed", reason="crashed"}
+        values: -3600+0x4 stale
+      - series: trt_last_build_timestamp_seconds{namespace="ci", workload="sweep", model="other", outcome="failed", reason="crashed"}
+        values: _x5 -3600+0x4 590+0x5
+    alert_rule_test:
+      - {alertname: TensorRTBuildFailed, eval_time: 8m, exp_alerts: []}
+      - alertname: TensorRTBuildFailed
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: ci, workload: sweep, where: sweep, model: other, outcome: failed, reason: crashed}
+            exp_annotations:
+              summary: "Building other failed in ci/sweep: crashed"
+
   - name: without Kubernetes, the place is the syslog sender or else the exporter
     interval: 1m
     input_series:
