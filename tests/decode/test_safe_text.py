@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from trtexporter.decode.reader import shape_of
 from trtexporter.decode.safe_text import REDACTED, mask, redact
+from trtexporter.decode.shapes import shape_of
 
 # Each § stands for the secret.
 FORMS = [

@@ -16,7 +16,7 @@ from trtexporter.decode import safe_text, syslog
 from trtexporter.decode.envelopes import cloudwatch, stern, unwrapping
 from trtexporter.decode.envelopes.envelope import EnvelopeState
 from trtexporter.decode.lines import split_at_breaks
-from trtexporter.decode.reader import shape_of
+from trtexporter.decode.shapes import shape_of
 from trtexporter.dialects.dialect import Dialect, Rule
 from trtexporter.dialects.levels import begins_message
 from trtexporter.dialects.registry import DIALECTS

@@ -128,6 +128,15 @@ def dense_torch_tensorrt(builds=2000):
     return Sample("\n".join(lines) + "\n", builds)
 
 
+def faulted_gpu(errors=400_000):
+    """Every inference fails in the same words, 200 times a second."""
+    error = (
+        "[TRT] [E] IExecutionContext::enqueueV3: Error Code 1: Cuda Runtime "
+        "(an illegal memory access was encountered)"
+    )
+    return Sample("".join(f"[03/14/2026-{_clock(number // 200)}] {error}\n" for number in range(errors)), 0)
+
+
 def triton_requests():
     """--log-verbose=1 under load."""
     rng, lines = random.Random(3), ['model_lifecycle.cc:472] "loading: ranker:1"']

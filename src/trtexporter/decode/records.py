@@ -1,38 +1,23 @@
 """Records that were cut, made whole: containers' as CRI records, Docker's included, and the journal's."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from trtexporter.decode import pretty_journal
+from trtexporter.decode import docker, pretty_journal
 from trtexporter.decode.lines import LineCutter
 from trtexporter.decode.safe_text import mask
-from trtexporter.decode.text import decode_line
 
-DOCKER_MARK = b'{"log":'
-MARKS = (DOCKER_MARK, b" stdout P ", b" stderr P ", pretty_journal.MARK)
+MARKS = (docker.MARK, b" stdout P ", b" stderr P ", pretty_journal.MARK)
 """A block with none of these needs no joining, unless a line is still open."""
 
 _CRI = re.compile(rb"(\d{4}-\d\d-\d\dT[\w:.+-]{9,30}) (stdout|stderr) ([PF])(?: |$)")
-_LONGEST_TIME = 41
 _PARTIAL = re.compile(rb" std(?:out|err) P ")
 
 OnDrop = Callable[[Literal["long_line", "torn_record"]], None]
-
-
-class _DockerRecord(Struct, gc=False):
-    log: str
-    stream: Literal["stdout", "stderr"] = "stdout"
-    time: str = ""
-    kubernetes: None = None
-    """Fluent Bit's records can begin as Docker's do. This fails to fit theirs, so they pass as they are."""
-
-
-_DOCKER = msgspec.json.Decoder(_DockerRecord)
 
 
 class OpenLine(Struct):
@@ -49,8 +34,8 @@ class RecordJoiner(Struct):
     def join(self, block: bytes, on_drop: OnDrop) -> bytes:
         if self.open_entry or pretty_journal.may_be_in(block):
             block, self.open_entry = pretty_journal.join(self.open_entry, block)
-        if DOCKER_MARK in block:
-            block = _docker_as_cri(block, on_drop)
+        if docker.MARK in block:
+            block = docker.as_cri(block, partial(on_drop, "torn_record"))
         joined, position = [], 0
         while position < len(block):
             if not self.open_lines:
@@ -102,34 +87,3 @@ class RecordJoiner(Struct):
 
 def _as_records(time: bytes, descriptor: str, lines: bytes) -> bytes:
     return b"".join(b"%s %s F %s\n" % (time, descriptor.encode(), line) for line in lines.split(b"\n")[:-1])
-
-
-def _docker_as_cri(block: bytes, on_drop: OnDrop) -> bytes:
-    return "".join(
-        record if isinstance(record, str) else _as_cri(record) for record in _read_docker(block, on_drop)
-    ).encode()
-
-
-def _read_docker(block: bytes, on_drop: OnDrop) -> Iterator[_DockerRecord | str]:
-    """One by one, so that a torn record costs no other. Lines that are no records pass as they are."""
-    for line in block.split(b"\n")[:-1]:
-        if not line.startswith(DOCKER_MARK):
-            yield decode_line(line) + "\n"
-            continue
-        try:
-            yield _DOCKER.decode(line)
-        except msgspec.ValidationError:
-            yield decode_line(line) + "\n"
-        except (ValueError, RecursionError):
-            on_drop("torn_record")
-
-
-def _as_cri(record: _DockerRecord) -> str:
-    text = record.log
-    if not 0 < len(record.time) <= _LONGEST_TIME:
-        return text if text.endswith("\n") else text + "\n"
-    header = f"{record.time} {record.stream}"
-    if text.find("\n") == len(text) - 1 >= 0:
-        return f"{header} F {text}"
-    *whole, rest = text.split("\n")
-    return "".join(f"{header} F {line}\n" for line in whole) + (f"{header} P {rest}\n" if rest else "")

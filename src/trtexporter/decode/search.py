@@ -6,9 +6,6 @@ import hyperscan
 
 from trtexporter.system.cpu import check_cpu
 
-Hit = tuple[int, int]
-"""The offset just past a match, and the number of what matched."""
-
 
 class BadPatternError(ValueError):
     pass
@@ -33,8 +30,18 @@ class Search:
         except hyperscan.error as error:
             raise BadPatternError(str(error).partition("; use HS_")[0]) from None
 
-    def hits(self, block: bytes) -> list[Hit]:
-        found: list[Hit] = []
-        add, first = found.append, self._first
-        self._database.scan(block, lambda number, _start, end, _flags, _context: add((end, first + number)))
+    def ends(self, block: bytes) -> dict[int, int]:
+        """The offset just past each match, with the number of one expression that ends there."""
+        found, first = {}, self._first
+
+        def on_match(number: int, _start: int, end: int, _flags: int, _context: object) -> None:
+            found[end] = first + number
+
+        self._database.scan(block, on_match)
+        return found
+
+    def numbers(self, line: bytes) -> set[int]:
+        """Of every expression that matches."""
+        found: set[int] = set()
+        self._database.scan(line, lambda number, *_: found.add(self._first + number))
         return found

@@ -20,6 +20,9 @@ class _Group(NamedTuple):
     reason_in_build: Reason | None = None
 
 
+_Phrase = tuple[str, list[str], _Group]
+"""Its first part, its other parts, and its group."""
+
 _GROUPS = (
     # Lines that only say that something earlier went wrong.
     _Group(
@@ -327,16 +330,27 @@ def unexplained(text: str) -> Cause:
     return Cause("unknown", Weight.UNEXPLAINED, excerpt(text))
 
 
-# A faulted GPU logs the same line many times a second.
-@lru_cache(16)
 def _first_group_in(lowered: str) -> tuple[_Group, int] | None:
-    for first, others, group in _phrases():
+    for first, others, group in _likely_phrases(_without_numbers(lowered)):
         if first in lowered and all(part in lowered for part in others):
             return group, lowered.find(first)
     return None
 
 
+def _without_numbers(lowered: str) -> str:
+    """What lines have in common that differ only in their stamps, addresses and sizes."""
+    return lowered.encode().translate(None, b"0123456789abcdef").decode()
+
+
+@lru_cache(64)
+def _likely_phrases(without_numbers: str) -> list[_Phrase]:
+    """All that such a line can hold, and few others. Trying each phrase is slow, and errors repeat."""
+    return [
+        phrase for first_without_numbers, phrase in _phrases() if first_without_numbers in without_numbers
+    ]
+
+
 @cache
-def _phrases() -> list[tuple[str, list[str], _Group]]:
+def _phrases() -> list[tuple[str, _Phrase]]:
     split = ((phrase.strip().split(" … "), group) for group in _GROUPS for phrase in group.phrases.split("|"))
-    return [(parts[0], parts[1:], group) for parts, group in split]
+    return [(_without_numbers(parts[0]), (parts[0], parts[1:], group)) for parts, group in split]

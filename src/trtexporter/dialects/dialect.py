@@ -30,6 +30,15 @@ class Count(Struct, frozen=True):
         return Figure("build", self.name, int(found[1]))
 
 
+class Weighed(Struct, frozen=True):
+    """For a function that weighs all the words of a line, which is slow. A line's repeats are spared it."""
+
+    read: Callable[[Match], Events]
+
+    def __call__(self, found: Match) -> Events:
+        return self.read(found)
+
+
 class Rule(NamedTuple):
     """One message. Of the rules that fit a line, the first in the registry's order reads it."""
 

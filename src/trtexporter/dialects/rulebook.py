@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from trtexporter.dialects.dialect import Count, Dialect, Events, Match, Rule, as_tuple
+from trtexporter.dialects.dialect import Count, Dialect, Events, Match, Rule, Weighed, as_tuple
 from trtexporter.dialects.levels import NO_HANDLER, Handler, handler_of
+from trtexporter.dialects.repeats import LastReading
 from trtexporter.records.events import Event, Producer
 from trtexporter.records.stamps import Place, locate_stamp
 
@@ -19,7 +20,7 @@ _MAX_PREFIX = 400
 _NONZERO_DIGIT = re.compile("[1-9]")
 
 
-class Candidate(Struct, frozen=True, gc=False):
+class Candidate(Struct, frozen=True, eq=False, gc=False):
     """A rule, with all that the shape of a line settles about it."""
 
     match_after: Callable[[str, int], Match | None]
@@ -52,10 +53,11 @@ class Rulebook:
         ranked = [(rule, dialect.producer) for dialect in dialects for rule in dialect.rules]
         ranked += [(rule, dialect.producer) for dialect in dialects for rule in dialect.fallbacks]
         by_literal: dict[str, list[tuple[int, Rule, Producer | None]]] = {
-            _searched(literal): [] for literal in other_literals
+            searched: [] for literal in other_literals for searched in _searched(literal)
         }
         for rank, (rule, producer) in enumerate(ranked):
-            by_literal.setdefault(_searched(rule.literal), []).append((rank, rule, producer))
+            for searched in _searched(rule.literal):
+                by_literal.setdefault(searched, []).append((rank, rule, producer))
         self.literals = sorted(by_literal, key=str.isascii, reverse=True)
         self._rules = {number: by_literal[literal] for number, literal in enumerate(self.literals)}
         self._prefixes = [dialect for dialect in dialects if dialect.prefix]
@@ -73,7 +75,7 @@ class Rulebook:
         """
         candidates = []
         for _, rule, owner in sorted(entry for number in numbers for entry in self._rules.get(number, ())):
-            start = shape.find(_NONZERO_DIGIT.sub("0", rule.literal))
+            start = shape.find(_as_shape(rule.literal))
             if start < 0 or not (awake or rule.wakes or rule.early):
                 continue
             if rule.before and not re.search(
@@ -84,20 +86,26 @@ class Rulebook:
             is_quote, logger = self._logger(header + prefix)
             # A message that a stranger could print must not claim the lines after it.
             is_owned = owner and (rule.wakes or not owner.claims_plain_lines)
-            match_after, position = re.compile(rule.after, re.ASCII).match, start + len(rule.literal)
+            # A shape cannot tell whether a literal's own digits are there.
+            has_digits = "0" in _as_shape(rule.literal)
+            after = f"(?<={re.escape(rule.literal)})(?:{rule.after})" if has_digits else rule.after
+            match_after, position = re.compile(after, re.ASCII).match, start + len(rule.literal)
+            stamp_at = None if rule.timeless else locate_stamp(prefix)
             gives = _as_function(() if is_quote else rule.gives, logger if owner is None else None)
             fixed, count, found = None, None, match_after(shape, position)
-            if found and not (rule.after or callable(rule.gives)):
+            if found and not (after or callable(rule.gives)):
                 fixed = as_tuple(gives(found) or ())
             elif found and isinstance(rule.gives, Count) and not is_quote and shape.isascii():
                 count = rule.gives.name, slice(*found.span(1))
+            elif isinstance(rule.gives, Weighed):
+                gives = LastReading(gives, stamp_at and stamp_at[2])
             candidates.append(
                 Candidate(
                     match_after,
                     position,
                     gives,
                     owner if is_owned else logger.producer if logger else None,
-                    None if rule.timeless else locate_stamp(prefix),
+                    stamp_at,
                     rule.wakes,
                     rule.timeless,
                     # A count that is read twice changes nothing.
@@ -113,8 +121,14 @@ class Rulebook:
         return bool(re.search(self._quotes, prefix)), logger
 
 
-def _searched(literal: str) -> str:
-    return literal.encode()[-_SEARCHED_BYTES:].decode(errors="ignore")
+def _as_shape(text: str) -> str:
+    return _NONZERO_DIGIT.sub("0", text)
+
+
+def _searched(literal: str) -> dict[str, None]:
+    """Its end as it stands in a line, and as it does in the line's shape."""
+    end = literal.encode()[-_SEARCHED_BYTES:].decode(errors="ignore")
+    return dict.fromkeys((end, _as_shape(end)))
 
 
 def _as_function(

@@ -4,7 +4,7 @@ import re
 from zlib import crc32
 
 from trtexporter.dialects.causes import cause_of, find_cause, unexplained
-from trtexporter.dialects.dialect import IGNORED, VERSION, Dialect, Events, Match, Rule
+from trtexporter.dialects.dialect import IGNORED, VERSION, Dialect, Events, Match, Rule, Weighed
 from trtexporter.dialects.gives import build, clue, load, named, version_in_use, warning
 from trtexporter.dialects.levels import level_in
 from trtexporter.dialects.names import model_name
@@ -80,6 +80,7 @@ UNRECOGNISED = Tally("unrecognised_errors")
 _UNREADABLE_TIMING_CACHE = load("cancelled", Stage.LAUNCH, opens=False), warning("invalid_timing_cache")
 
 
+@Weighed
 def read_error(found: Match) -> Events:
     """A line that has TensorRT's error wording, or the error tag of its logger."""
     text = found.string[:4096]
@@ -126,6 +127,7 @@ def _error_events(place: str, text: str, cause: Cause, message_id: str) -> tuple
     return (Trouble(cause, "engine_load" if cause.reason != "unknown" else None, runtime_error=True),)
 
 
+@Weighed
 def read_warning(found: Match) -> Events:
     """A line with the warning tag of TensorRT's logger, and none of the wordings in WARNING_KINDS."""
     text = found.string

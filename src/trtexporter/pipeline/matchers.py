@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from trtexporter.decode.reader import Finder
+from trtexporter.decode.finder import Finder
 from trtexporter.decode.search import BadPatternError
 from trtexporter.dialects.rulebook import Rulebook
 from trtexporter.pipeline.messages import UserMessages

@@ -1,5 +1,6 @@
 """The user's own messages, matched against lines."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import structs
@@ -13,12 +14,15 @@ from trtexporter.records.events import Event, Tally, Trouble
 from trtexporter.records.reasons import Cause, Weight
 from trtexporter.records.settings import Message
 
+_MODES = re.compile(rb"(?:\(\*\w+\))+")
+"""Such as (*UTF8), which must come first."""
+
 
 class UserMessages:
     def __init__(self, messages: Sequence[Message]) -> None:
         self._messages = messages
         expressions = expressions_of(messages)
-        self.in_blocks = [_unanchored(expression) for expression in expressions]
+        self.in_blocks = [_once_for_each_line(expression) for expression in expressions]
         """For searching whole blocks, where a line's text may begin after an envelope."""
         for message, exact, loose in zip(messages, expressions, self.in_blocks, strict=True):
             try:
@@ -28,7 +32,7 @@ class UserMessages:
         self._search = Search(expressions, literal=False, once=expressions) if expressions else None
 
     def on(self, line: bytes) -> list[Message]:
-        numbers = sorted({number for _, number in self._search.hits(line)}) if self._search else ()
+        numbers = sorted(self._search.numbers(line)) if self._search else ()
         return [self._messages[number] for number in numbers]
 
 
@@ -45,6 +49,9 @@ def with_messages(events: tuple[Event, ...], messages: list[Message], text: str)
     return *tallies, *(structs.replace(e, cause=cause) if getattr(e, "cause", None) else e for e in known)
 
 
-def _unanchored(expression: bytes) -> bytes:
-    expression = expression.removeprefix(b"^")
-    return b"(?m)" + (expression if expression.endswith(rb"\$") else expression.removesuffix(b"$"))
+def _once_for_each_line(expression: bytes) -> bytes:
+    """Without its anchors, and up to the line's end: an open end like `.*` would match at every byte."""
+    modes = _MODES.match(expression)
+    body = expression[modes.end() :].removeprefix(b"^") if modes else expression.removeprefix(b"^")
+    body = body if body.endswith(rb"\$") else body.removesuffix(b"$")
+    return rb"%b(?m)(?:%b)[^\n]*$" % (modes[0] if modes else b"", body)

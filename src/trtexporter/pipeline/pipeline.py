@@ -14,13 +14,13 @@ from trtexporter.metrics.store import Store, StoreState
 from trtexporter.pipeline import derived
 from trtexporter.pipeline.history import History, HistoryState, with_throughput
 from trtexporter.pipeline.hosts import Host, Hosts
-from trtexporter.pipeline.lines import Shared
 from trtexporter.pipeline.matchers import Matchers
 from trtexporter.pipeline.observer import Observer
 from trtexporter.pipeline.open_stream import NamedStreamState
 from trtexporter.pipeline.packing import Packed, unpacked
 from trtexporter.pipeline.readiness import Readiness, ReadinessState
 from trtexporter.pipeline.scrubbing import Scrubber
+from trtexporter.pipeline.shared import Shared
 from trtexporter.pipeline.source import Source, SourceState
 from trtexporter.pipeline.sources import Sources
 from trtexporter.pipeline.streams import Streams

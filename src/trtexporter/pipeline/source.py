@@ -5,7 +5,9 @@ from msgspec import Struct
 from trtexporter.decode.reader import Reader, ReaderState
 from trtexporter.decode.text import decode_line
 from trtexporter.dialects.rulebook import first_to_fit
-from trtexporter.pipeline.lines import Lines, Shared
+from trtexporter.pipeline.dating import Dating
+from trtexporter.pipeline.lines import Lines
+from trtexporter.pipeline.shared import Shared
 from trtexporter.records.events import Event, Figure, Lifetime, Readiness, Step, Trouble
 from trtexporter.records.sources import Block, Origin, Sender
 
@@ -29,7 +31,8 @@ class Source:
         self.peeked = False
         """The unfinished line has been looked at since it last grew."""
         self._shared = shared
-        self._lines = Lines(origin, self.reader, shared, state.last_written_at if state else 0.0)
+        self._dating = Dating(state.last_written_at if state else 0.0)
+        self._lines = Lines(origin, self.reader, shared, self._dating)
         self._tail_hash: int | None = None
 
     @property
@@ -41,12 +44,12 @@ class Source:
         self._lines.origin = origin
 
     def feed(self, block: Block, unix_time: float, now: float) -> None:
-        self._lines.read_at, self._lines.last_written_at = unix_time, min(block.time, unix_time)
+        self._dating.read_at, self._dating.last_written_at = unix_time, min(block.time, unix_time)
         self.peeked, self.last_read_at, self.silent_since = False, now, now - max(0, unix_time - block.time)
         lines = self.reader.read(block.data)
         if hash(block.tail) != self._tail_hash:
             self._tail_hash = hash(block.tail)
-            self._lines.tail_stamp = self.reader.last_stamp(block.tail) if block.tail else None
+            self._dating.tail_stamp = self.reader.last_stamp(block.tail) if block.tail else None
         self._lines.read(lines, now)
 
     def rewind(self) -> None:
@@ -69,7 +72,7 @@ class Source:
                 return
 
     def dump(self) -> SourceState:
-        key, sender, written_at = self.origin.key, self.origin.sender, self._lines.last_written_at
+        key, sender, written_at = self.origin.key, self.origin.sender, self._dating.last_written_at
         return SourceState(key, sender, self.reader.dump(), written_at, self.silent_since)
 
 

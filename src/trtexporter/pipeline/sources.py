@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from msgspec import Struct
 
-from trtexporter.pipeline.lines import Shared
 from trtexporter.pipeline.matchers import Matchers
 from trtexporter.pipeline.packing import KEPT_UNPACKED_SECONDS, Packed
+from trtexporter.pipeline.shared import Shared
 from trtexporter.pipeline.source import Source, SourceState
 from trtexporter.records.sources import Origin
 

@@ -1,6 +1,6 @@
 """Errors that wait for a verdict to claim them, since an error can come before anything names its attempt."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from trtexporter.records.events import Line
 from trtexporter.records.reasons import Cause, heavier
@@ -36,6 +36,16 @@ class Unclaimed(Struct):
             if not self.errors:
                 self.first, self.due = self.latest, line.read_at + QUIET_SECONDS
             self.errors.append(error)
+
+    def hold_repeats(self, error: RuntimeFault, line: Line) -> list[RuntimeFault]:
+        """As if each of its `count` had come on a line of its own."""
+        waiting, given_up = (len(self.errors) + error.count - 1) % _MAX_ERRORS + 1, []
+        if waiting < len(self.errors) + error.count:
+            given_up = [*self.give_up_errors(), structs.replace(error, count=error.count - waiting)]
+        one = structs.replace(error, count=1)
+        self.hold(error.cause, line, one)
+        self.errors += [one] * (waiting - len(self.errors))
+        return given_up
 
     def claim(self) -> Cause | None:
         cause, self.cause, self.errors = self.cause, None, []

@@ -9,6 +9,7 @@ from trtexporter.tracking import attribution
 from trtexporter.tracking.attempt import Attempt
 from trtexporter.tracking.attribution import BAD_NEWS, ECHO_SECONDS, RUN_SILENCE_SECONDS, fit
 from trtexporter.tracking.causes import RuntimeFault
+from trtexporter.tracking.conclusions import Conclusions
 from trtexporter.tracking.counting import Counting
 from trtexporter.tracking.process import Process, slot_of
 from trtexporter.tracking.runs import Runs
@@ -20,11 +21,12 @@ _BLAMED_FIRST: tuple[Kind, ...] = ("engine_load", "build", "benchmark")
 
 
 class Routing:
-    def __init__(self, state: TrackerState, counting: Counting, runs: Runs) -> None:
+    def __init__(self, state: TrackerState, counting: Counting, runs: Runs, conclusions: Conclusions) -> None:
         self._state = state
         self._unclaimed = state.unclaimed
         self._counting = counting
         self._runs = runs
+        self._conclusions = conclusions
         self._servers = state.servers
 
     def step(self, step: Step, line: Line) -> None:
@@ -193,7 +195,10 @@ class Routing:
             error = RuntimeFault(
                 line.producer.name, self._state.model_of(process), cause, line.time, line.times
             )
-            self._unclaimed.hold(cause, line, error)
+            if line.times == 1:
+                self._unclaimed.hold(cause, line, error)
+            else:
+                self._conclusions.runtime_errors(self._unclaimed.hold_repeats(error, line))
         elif cause:
             self._unclaimed.hold(cause, line, None)
 

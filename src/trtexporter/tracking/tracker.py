@@ -32,7 +32,7 @@ class Tracker:
         self._counting = Counting(state, self.conclusions)
         self._runs = Runs(state, self._counting, self.conclusions)
         self._servers = self._counting.servers
-        self._routing = Routing(state, self._counting, self._runs)
+        self._routing = Routing(state, self._counting, self._runs, self.conclusions)
         # So that a restored stream tells of its servers again, under today's labels.
         self.conclusions.server_states(state.servers)
         self.handlers: dict[type[ev.Event], Callable[[Any, Line], None]] = {
@@ -109,6 +109,10 @@ class Tracker:
         every = (attempt for process in self.state.processes for attempt in process.every())
         is_open = any(attempt.state not in COUNTED for attempt in every)
         return is_open or bool(self.state.unclaimed.errors) or self._servers.is_waiting
+
+    @property
+    def has_open_attempts(self) -> bool:
+        return any(attempt.state in OPEN for process in self.state.processes for attempt in process.every())
 
     @property
     def has_work(self) -> bool:

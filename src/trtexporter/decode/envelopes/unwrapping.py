@@ -29,6 +29,12 @@ def may_be_wrapped(shape: bytes) -> bool:
     return bool(shape.startswith(b"{") or _PREFIX.match(shape) or stern.MAY_BEGIN.match(shape))
 
 
+def cri_prefix(shape: bytes) -> tuple[int, int]:
+    """Where a CRI record's time ends and its text begins, or zeros if lines of this shape may be none."""
+    found = not shape.startswith(cloudwatch.ZONE, cloudwatch.ZONE_AT) and _PREFIX.match(shape)
+    return (found.end("time"), found.end()) if found and found.lastgroup == "time" else (0, 0)
+
+
 def prefix_of(line: bytes) -> bytes:
     """All that stands before the text, as far as this line alone shows."""
     # Unescaping would change the length of the text, from which that of the prefix is known.
