@@ -19,15 +19,9 @@ _MARKS = (*records.MARKS, *BINARY_MESSAGE_MARKS)
 _FIRST_AFTER_RECORD_MARKS = -len(BINARY_MESSAGE_MARKS)
 
 
-class Layout(NamedTuple):
-    """Of lines that are one message, bare or in a CRI record, as nearly all are."""
-
-    time_end: int
-    """0 where there is no record."""
-    message_start: int
-    shape: bytes
-    numbers: tuple[int, ...]
-    """Of the literals in the message."""
+Layout = tuple[int, int, bytes, tuple[int, ...]]
+"""Of lines that are one message, bare or in a CRI record, as nearly all are: where the record's time ends and
+the message begins (zeros if bare), the message's shape, and the numbers of the literals in it."""
 
 
 class Hits(NamedTuple):
@@ -80,7 +74,7 @@ class Finder:
         is_wrapped = may_be_wrapped(message) or message.startswith(INDENT) or rsyslog.FOLD_MARK in message
         if is_wrapped or split_at_breaks(split_off_quotes(message)[0]) != [message]:
             return None
-        return Layout(time_end, start, message, self.numbers(message))
+        return time_end, start, message, self.numbers(message)
 
 
 @lru_cache(maxsize=1)

@@ -105,13 +105,16 @@ class Reader:
             for offset in hit_ends:
                 if offset <= position:
                     continue
-                end = block.find(10, offset - 1)
                 start = block.rfind(10, 0, offset - 1) + 1
                 if self.following and start > position:
                     yield from self._follow(block, position, start, continuations)
-                line, position = block[start:end].rstrip(), end + 1
-                is_short = end - start < MAX_CACHED_BYTES and not envelopes.has_bare_continuations
-                if not (is_short and (layout := layout_of(line.translate(DIGITS_AS_ZERO)))):
+                position = block.find(10, offset - 1) + 1
+                line = block[start : position - 1].rstrip()
+                if (
+                    position - start > MAX_CACHED_BYTES
+                    or envelopes.has_bare_continuations
+                    or not (layout := layout_of(line.translate(DIGITS_AS_ZERO)))
+                ):
                     yield from self._unwrap(line, start, continuations)
                     continue
                 if self.following:
