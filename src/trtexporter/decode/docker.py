@@ -21,9 +21,8 @@ _ODD = (
     # A torn record, the next one joined to it, or no record
     rb"[^}]\n",
     rb'[^\n]\{"log":',
-    rb"\n[^{]",
-    # An escape that may hide a literal: of a colour code, or of what is not ASCII
-    rb"\\u(?:00[018-9a-fA-F]|0[^0]|[^0])",
+    # A colour code, which may stand in the middle of a literal
+    rb"\\u001[bB]",
 )
 
 

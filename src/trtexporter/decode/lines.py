@@ -36,6 +36,14 @@ def split_at_breaks(line: bytes) -> list[bytes]:
     return pieces
 
 
+def _end_of_short_lines(data: bytes, begun: int) -> int:
+    """Just past the last newline, or 0 if a line is too long. The first has `begun` bytes already."""
+    end, longest = 0, MAX_LINE_BYTES - begun
+    while newline := data.rfind(b"\n", end, end + longest + 1) + 1:
+        end, longest = newline, MAX_LINE_BYTES
+    return end if len(data) - end <= longest else 0
+
+
 class LineCutter(Struct):
     """Holds back the unfinished line.
 
@@ -53,6 +61,10 @@ class LineCutter(Struct):
         if not self.skipping and len(self.unfinished) + len(data) <= MAX_LINE_BYTES and b"\n" not in data:
             self.unfinished += data
             return b""
+        if self.long_line_prefix is None and (end := _end_of_short_lines(data, len(self.unfinished))):
+            # The usual case, in which a block is copied only once.
+            whole, self.unfinished = b"".join((self.unfinished, memoryview(data)[:end])), bytearray(data[end:])
+            return whole
         data, position, lines = bytes(self.unfinished) + data, 0, []
         while True:
             if self.skipping:
