@@ -26,6 +26,15 @@ def test_lines_are_counted_once_each_inside_any_envelope():
     assert reading.total("trt_messages_total", message="warmup") == 2
 
 
+@pytest.mark.parametrize(
+    "pattern", ["warmup.*", "warmup.+$", r"warmup[\w ]*", "(?i)WARMUP.*", "(*UTF8)warmup.*", "x|warmup.*"]
+)
+def test_a_pattern_with_an_open_end_hits_a_line_once_and_not_at_each_byte(pattern):
+    messages, log = [Message("warmup", pattern=pattern)], b"a warmup of many words\nnone\n" * 3
+    assert len(Reading().pipeline.compile(messages).finder.hits(log).ends) == 3
+    assert read(log, messages=messages).total("trt_messages_total", message="warmup") == 3
+
+
 @pytest.mark.parametrize("typed", ["expir\xe9e", "expire\u0301e"])
 def test_plain_text_matches_however_its_accents_are_encoded(typed):
     reading = read("expir\xe9e\nexpire\u0301e\nexpiree\n", messages=[Message("licence", contains=typed)])

@@ -10,6 +10,7 @@ from tools.benchmark import layers, rest, scaling, syslog, throughput
 
 PARTS = {
     "mtail": throughput.against_mtail,
+    "pattern": throughput.with_an_open_end,
     "backlog": throughput.under_backlog,
     "layers": layers.on_a_verbose_log,
     "rest": rest.at_rest,

@@ -1,4 +1,4 @@
-"""Generated logs with the line lengths and density of real ones. Each comes with the builds that it holds."""
+"""Generated logs with the line lengths and density of real ones. Each comes with what it holds."""
 
 import json
 import random
@@ -11,9 +11,10 @@ _NOW = "[MemUsageChange] {}: CPU +{}, GPU +{}, now: CPU {}, GPU {} (MiB)"
 class Sample(NamedTuple):
     text: str
     builds: int
+    errors: int = 0
 
     def each_line(self, wrap):
-        return Sample("".join(wrap(line) + "\n" for line in self.text.splitlines()), self.builds)
+        return self._replace(text="".join(wrap(line) + "\n" for line in self.text.splitlines()))
 
     def in_cri(self):
         return self.each_line(lambda line: f"{_ENVELOPE_TIME} stdout F {line}")
@@ -134,7 +135,8 @@ def faulted_gpu(errors=400_000):
         "[TRT] [E] IExecutionContext::enqueueV3: Error Code 1: Cuda Runtime "
         "(an illegal memory access was encountered)"
     )
-    return Sample("".join(f"[03/14/2026-{_clock(number // 200)}] {error}\n" for number in range(errors)), 0)
+    lines = (f"[03/14/2026-{_clock(number // 200)}] {error}\n" for number in range(errors))
+    return Sample("".join(lines), 0, errors)
 
 
 def triton_requests():

@@ -7,14 +7,14 @@ from tests.support.logs import passed
 from tests.support.processes import eventually
 from tools.benchmark import logs, syslog
 from tools.benchmark.processes import daemon
-from tools.benchmark.throughput import MB, write
+from tools.benchmark.throughput import MB, config_with, write
 
 
-def _reading(folder, sample, size, files=1):
+def _reading(folder, sample, size, files=1, flags=()):
     staging, watched_folder = folder / "staging", folder / "watched"
     staging.mkdir()
     _, written, _ = write(staging, sample, size, files)
-    with daemon("--file", f"{watched_folder}/*.log") as watched:
+    with daemon("--file", f"{watched_folder}/*.log", *flags) as watched:
         eventually(lambda: watched.get("/readyz"))
         idle = watched.cpu_seconds()
         staging.rename(watched_folder)
@@ -33,9 +33,13 @@ def _senders(count):
 
 def tenfold(folder, _options):
     verbose, dense = logs.verbose_trtexec(), logs.dense_torch_tensorrt()
+    docker, with_pattern = verbose.in_docker_json(), ("--config", config_with(folder, "Timing Runner.*"))
     for name, measure in (
         ("bytes, 50 to 500 MB", lambda n: _reading(folder, verbose, n * 50 * MB)),
         ("builds, 2,000 to 20,000", lambda n: _reading(folder, dense, n * len(dense.text))),
+        ("Docker JSON, 50 to 500 MB", lambda n: _reading(folder, docker, n * 50 * MB)),
+        ("errors, 40,000 to 400,000", lambda n: _reading(folder, logs.faulted_gpu(n * 40_000), 1)),
+        ("bytes with .*, 10 to 100 MB", lambda n: _reading(folder, verbose, n * 10 * MB, flags=with_pattern)),
         ("files, 400 to 4,000", lambda n: _reading(folder, logs.Sample(passed(), 1), 1, n * 400)),
         ("senders, 400 to 4,000", lambda n: _senders(n * 400)),
     ):

@@ -22,12 +22,13 @@ def write(folder, sample, size, files=1):
     return f"{folder}/*.log", files * repeats * len(data), files * repeats * sample.builds
 
 
-def our_cpu_seconds(glob, size, builds):
-    with daemon("--file", glob) as watched:
+def our_cpu_seconds(glob, size, builds, errors=0, flags=()):
+    with daemon("--file", glob, *flags) as watched:
         watched.wait_until_read(size)
         seconds = watched.cpu_seconds()
         # The last build may still wait for quiet.
         eventually(lambda: watched.total("trt_builds_total") >= builds)
+        eventually(lambda: watched.total("trt_runtime_errors_total") == errors)
         counts = watched.total("trt_builds_total"), watched.total("engine_build_seconds_count")
         if counts != (builds, builds) or watched.total("trtexporter_dropped_total"):
             raise SystemExit(f"wrong counts: {counts} for {builds} builds, or something was dropped")
@@ -40,7 +41,9 @@ def against_mtail(folder, options):
         ("trtexec --verbose", verbose, 500, 1),
         ("the same in CRI", verbose.in_cri(), 500, 1),
         ("dense Torch-TensorRT", dense, 60, 1),
-        ("trtexec --verbose in Docker JSON", verbose.in_docker_json(), 200, 1),
+        ("the same in CRI", dense.in_cri(), 60, 1),
+        ("400,000 identical runtime errors", logs.faulted_gpu(), 1, 1),
+        ("trtexec --verbose in Docker JSON", verbose.in_docker_json(), 120, 1),
         ("Triton's verbose request log", logs.triton_requests(), 200, 1),
         ("vLLM's verbose request log", logs.vllm_requests(), 200, 1),
         ("100 unrelated pod logs", logs.unrelated_pod(), 200, 100),
@@ -49,10 +52,31 @@ def against_mtail(folder, options):
     for name, sample, size, files in own or cases:
         glob, written, builds = write(folder, sample, size * MB, files)
         pairs = [
-            (our_cpu_seconds(glob, written, builds), mtail_cpu_seconds(glob)) for _ in range(options.runs)
+            (our_cpu_seconds(glob, written, builds, sample.errors), mtail_cpu_seconds(glob))
+            for _ in range(options.runs)
         ]
         ours, theirs = map(median, zip(*pairs, strict=True))
         yield f"{name}, {written / MB:.0f} MB", f"{ours:.2f} s, mtail {theirs:.2f} s: {ours / theirs:.3f}x"
+
+
+def with_an_open_end(folder, options):
+    """A user's pattern that hits one line in eight."""
+    glob, written, builds = write(folder, logs.verbose_trtexec(), 50 * MB)
+
+    def cpu_seconds(pattern):
+        flags = "--config", config_with(folder, pattern)
+        return median(our_cpu_seconds(glob, written, builds, flags=flags) for _ in range(options.runs))
+
+    closed, open_ended = cpu_seconds("Timing Runner"), cpu_seconds("Timing Runner.*")
+    yield (
+        "a pattern that ends in .*",
+        f"{open_ended:.2f} s, {closed:.2f} s without: {open_ended / closed:.2f}x",
+    )
+
+
+def config_with(folder, pattern):
+    (folder / "config.yaml").write_text(f"messages: [{{name: mine, pattern: '{pattern}'}}]")
+    return folder / "config.yaml"
 
 
 def under_backlog(folder, _options):

@@ -63,7 +63,10 @@ class LineCutter(Struct):
             return b""
         if self.long_line_prefix is None and (end := _end_of_short_lines(data, len(self.unfinished))):
             # The usual case, in which a block is copied only once.
-            whole, self.unfinished = b"".join((self.unfinished, memoryview(data)[:end])), bytearray(data[end:])
+            whole, self.unfinished = (
+                b"".join((self.unfinished, memoryview(data)[:end])),
+                bytearray(data[end:]),
+            )
             return whole
         data, position, lines = bytes(self.unfinished) + data, 0, []
         while True:
