@@ -133,3 +133,19 @@ def test_a_users_pattern_finds_what_docker_escapes():
     log = FILLER + docker_record(0, 'said "hello"\n') + FILLER
     reading = Reading(messages=[Message("greeting", contains='"hello"')]).feed(log + logs.passed()).end()
     assert reading.total("trt_messages_total", message="greeting") == 1
+
+
+@pytest.mark.parametrize(("lines_between", "reason"), [(15, "out_of_memory"), (16, "unknown")])
+def test_a_flood_is_followed_for_as_many_lines_as_one_error_is(lines_between, reason):
+    vague = "[TRT] [E] IExecutionContext::enqueueV3: Error Code 7: Miscellaneous (odd)\n"
+    log = vague * 50 + "a note\n" * lines_between + f"CUDA out of memory\n{v.LLM_VERDICT}\n"
+    reading, in_full = (Reading(observer=each).feed(log).end() for each in (None, Bystander()))
+    assert seen(reading) == seen(in_full)
+    assert reading.outcomes == [reason]
+
+
+def test_each_copy_of_an_error_shows_one_more_open_load_to_have_worked():
+    log = cri(0, FAULT) + cri(1, FAULT) + cri(2, v.LOADED) * 9 + cri(9, FAULT) * 9
+    reading, in_full = (Reading(observer=each).feed(log).end() for each in (None, Bystander()))
+    assert seen(reading) == seen(in_full)
+    assert len(reading.results) == 9

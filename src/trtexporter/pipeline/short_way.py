@@ -97,10 +97,9 @@ class ShortWay:
                 break
             reader.following, last, times = following, found, times + 1
         if times:
-            state, still_following = self._stream.state, reader.following
+            state = self._stream.state
             state.digest = crc32(text.encode() * (times - 1), state.digest)
             self._read_trouble(rule, events, text, last[3], times)
-            reader.following = still_following
         return other
 
 
