@@ -43,13 +43,14 @@ class Lines:
 
     def read(self, lines: Iterable[Found], now: float) -> None:
         lines = iter(lines)
-        while True:
+        line = next(lines, None)
+        while line:
             try:
-                if not (line := self._next_to_read(lines, now)):
-                    break
                 self._read_line(line, now)
+                line = self._next_to_read(lines, now)
             except Exception:  # One line that trips a rule must not cost the rest of the block.
                 self._shared.drop("internal_error")
+                line = next(lines, None)
         for stream in self._touched:
             stream.flush()
         self._touched.clear()
