@@ -195,8 +195,8 @@ class Daemon:
                 self._pipeline.tick(time.time(), self._inputs.behind)
                 await self._publisher.save_if_due()
                 self.outputs.ready = caught_up
-                if is_starting and self._inputs.caught_up:
-                    is_starting = False
+                if is_starting:
+                    is_starting = not self._inputs.caught_up
                     return_free_memory()
             except Exception:
                 self._survive("a tick failed")
