@@ -23,6 +23,12 @@ def test_odd_paths_in_a_snapshot_trip_nothing(name):
     assert check_snapshot(before + b'"followed":{"%b"' % name + after) == 1
 
 
+@pytest.mark.parametrize("name", [b"dropped", b"unheard_of"])
+def test_an_attempt_in_no_state_that_it_can_go_on_from_is_refused(name):
+    state = state_in((SAMPLES / "v2/snapshot.json").read_bytes())
+    assert check_snapshot(state.replace(b'"state":"running"', b'"state":"%b"' % name)) == 0
+
+
 @pytest.mark.parametrize("log", ["", logs.passed() * 3, logs.failed() + logs.build_start()], ids=range(3))
 def test_the_changes_from_a_log_open(log):
     check_changes(log.encode())

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from tests.support import file_parsers, logs, parsers, runs
+from tests.support import file_parsers, logs, parsers, runs, saved_state
 from tests.support.saved import as_bytes, tarred, zipped
 from trtexporter.analysis.scan import Scan
 from trtexporter.inputs.finished import SavedStream
@@ -71,11 +71,6 @@ messages:
 def _syslog():
     messages = [f"{header}text#012" for header in _HEADERS]
     return [f"\x80{each}\n{len(each)} {each}{each}\0" for each in messages]
-
-
-def _snapshots():
-    samples = [path.read_text() for path in _TESTS.glob("state/samples/*/snapshot.json")]
-    return samples + [json.dumps(json.loads(sample)["state"]) for sample in samples]
 
 
 def _wrapped_logs():
@@ -163,7 +158,8 @@ TARGETS = {
     "envelopes": (parsers.check_envelopes, _wrapped_logs),
     "unwrapping": (parsers.check_unwrapping, _wrapped_lines),
     "journal": (parsers.check_journal, _journal_entries),
-    "snapshot": (parsers.check_snapshot, _snapshots),
+    "snapshot": (saved_state.check_snapshot, saved_state.snapshots),
+    "changes": (saved_state.check_changes, saved_state.edits_and_logs),
     "archives": (file_parsers.check_archives, _archives),
     "reversal": (file_parsers.check_reversal, _newest_first),
     "layers": (file_parsers.check_layers, _logs_with_layers),

@@ -3,15 +3,12 @@
 import math
 import re
 from functools import cache
-from tempfile import TemporaryDirectory
 
 from trtexporter.daemon.sink import PipelineSink
 from trtexporter.decode import syslog
 from trtexporter.decode.envelopes.envelope import EnvelopeState
 from trtexporter.decode.envelopes.unwrapping import may_be_wrapped, prefix_of, unwrap
 from trtexporter.decode.syslog_framing import MAX_MESSAGE_BYTES, Framer
-from trtexporter.inputs.files.globs import Glob
-from trtexporter.inputs.files.reader import Reader
 from trtexporter.inputs.journal.journalctl import entry_of
 from trtexporter.inputs.journal.services import Services
 from trtexporter.inputs.syslog.senders import Senders
@@ -21,8 +18,8 @@ from trtexporter.pipeline.pipeline import Pipeline
 from trtexporter.records.settings import Settings
 from trtexporter.records.sources import Block, Origin
 from trtexporter.state import snapshot
-from trtexporter.state.positions import Bookmark, FilePositions, JournalPosition
-from trtexporter.state.snapshot import CorruptSnapshotError, NewerSnapshotError, Snapshot
+from trtexporter.state.positions import Bookmark, JournalPosition
+from trtexporter.state.snapshot import Snapshot
 
 
 def frames(*chunks):
@@ -98,21 +95,3 @@ def check_journal(data):
     if len(snapshot.encode(Snapshot(pipeline=pipeline.dump()))) > 100_000:
         _pipeline.cache_clear()
     assert not pipeline.report(0).metrics.families[catalogue.DROPPED][(), ("internal_error",)]
-
-
-def check_snapshot(data):
-    """Any bytes are refused, or are a snapshot that can be saved again and whose files can be looked for."""
-    for content in data, snapshot.seal(data):
-        try:
-            saved = snapshot.decode(content)
-        except (CorruptSnapshotError, NewerSnapshotError):
-            continue
-        assert snapshot.decode(snapshot.encode(saved)).files == saved.files
-        with TemporaryDirectory() as folder:
-            followed = {
-                f"{folder}/{name.replace('.', '')}": each for name, each in saved.files.followed.items()
-            }
-            reader = Reader([Glob(f"{folder}/**")], FilePositions(followed, saved.files.finished))
-            for now in 0, 60:
-                reader.run(now, 1 << 20)
-            reader.close()

@@ -36,11 +36,15 @@ def as_plain(saved):
     return json.loads(snapshot.encode(saved))["state"]
 
 
-def seeds():
-    """For both checks: snapshots, their states, edits, and logs."""
+def snapshots():
     samples = [path.read_bytes() for path in SAMPLES.glob("*/*.json")]
-    edits = [line[9:] for path in SAMPLES.glob("*/changes.txt") for line in path.read_bytes().splitlines()]
-    return [*samples, *map(state_in, samples), *edits, (logs.passed() + logs.failed()).encode()]
+    return [*samples, *map(state_in, samples)]
+
+
+def edits_and_logs():
+    changes = (SAMPLES / f"v{snapshot.VERSION}/changes.txt").read_bytes().splitlines()
+    edits = [line.partition(b" ")[2] for line in changes[1:]]
+    return [edits[0], b"\n".join(edits), (logs.passed() + logs.failed()).encode()]
 
 
 def check_snapshot(data):

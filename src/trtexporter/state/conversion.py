@@ -209,6 +209,8 @@ def _live_stream(stream: schema.Stream) -> NamedStreamState:
 def _live_process(saved: schema.Process) -> Process:
     process = _copy(Process, saved, attempts={})
     for attempt in saved.attempts:
+        if attempt.state == "dropped":
+            raise ValueError("a process keeps no attempt that it has dropped")
         process.add(live := _live_attempt(attempt))
         if attempt.is_current:
             process.current[live.kind] = live
