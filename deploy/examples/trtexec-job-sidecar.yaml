@@ -20,7 +20,7 @@ spec:
       terminationGracePeriodSeconds: 95
       initContainers:
         - name: trtexporter
-          image: "trtexporter:0.1.0"
+          image: "trtexporter:0.2.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           resources:

@@ -1,10 +1,10 @@
 # Adds the `trtexporter` command to an NVIDIA image. It brings its own Python and C library,
 # so the image's packages, entrypoint, user and PATH stay as they are.
 #
-#   docker build --tag trtexporter:0.1.0 .
+#   docker build --tag trtexporter:0.2.0 .
 #   docker build --build-arg BASE=nvcr.io/nvidia/tensorrt:25.06-py3 --tag my-tensorrt deploy/nvidia
 ARG BASE=nvcr.io/nvidia/tensorrt:25.06-py3
-ARG TRTEXPORTER=trtexporter:0.1.0
+ARG TRTEXPORTER=trtexporter:0.2.0
 
 FROM ${TRTEXPORTER} AS bundle
 USER 0

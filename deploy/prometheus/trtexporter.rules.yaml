@@ -2183,7 +2183,7 @@ groups:
         {{- end }}
       runbook: docs/runbook.md#tensorrtexporterpushfailing
   - alert: TensorRTExporterDropping
-    expr: increase(trtexporter_dropped_total[15m]) > 0
+    expr: increase(trtexporter_dropped_total{reason!="recent_limit"}[15m]) > 0
     labels:
       severity: warning
     annotations:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from trtexporter.api.marker import build
     from trtexporter.api.scan import scan
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Findings", "build", "scan"]
 _MODULES = {"Findings": "analysis.findings", "build": "api.marker", "scan": "api.scan"}
 

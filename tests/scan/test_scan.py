@@ -236,3 +236,8 @@ def test_a_large_input_shows_a_progress_bar_only_on_a_terminal(scan, tmp_path):
     assert b"Reading" in os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
+
+
+def test_more_builds_than_have_series_of_their_own_are_no_loss_to_a_report(scan):
+    report = json.loads(scan("log", "--format", "json", log=logs.passed() * 600).stdout)
+    assert (len(report["builds"]), report["dropped"]) == (600, {})

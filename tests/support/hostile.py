@@ -120,6 +120,4 @@ def besiege(folder, way):
                     connect(port, way == "tls").sendall(f"{unfinished_line}60000 <14>{'x' * 50_000}".encode())
         connect(port, way == "tls").sendall(logs.passed().encode())
         eventually(lambda: scrape().total("trt_builds_total") == 1)
-        drops = scrape().select("trtexporter_dropped_total")
-        dropped = {each.labels["reason"]: each.value for each in drops if each.value}
-        return {"peak_mib": round(server.peak_mib()), "dropped": dropped}
+        return {"peak_mib": round(server.peak_mib()), "dropped": scrape().losses()}

@@ -3,6 +3,7 @@
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.processes import http_get
+from trtexporter.metrics.catalogue import HARMLESS_DROP
 
 
 class Scrape:
@@ -19,3 +20,7 @@ class Scrape:
 
     def total(self, name, /, **labels):
         return sum(sample.value for sample in self.select(name, **labels))
+
+    def losses(self):
+        drops = {each.labels["reason"]: each.value for each in self.select("trtexporter_dropped_total")}
+        return {reason: count for reason, count in drops.items() if count and reason != HARMLESS_DROP}

@@ -40,9 +40,7 @@ class Server:
         return self.wait_for("trt_builds_total", count, **labels)
 
     def dropped(self):
-        return {
-            s.labels["reason"]: s.value for s in self.scrape().select("trtexporter_dropped_total") if s.value
-        }
+        return self.scrape().losses()
 
     def status(self):
         return json.loads(http_get(f"http://127.0.0.1:{self.port}/api/builds"))

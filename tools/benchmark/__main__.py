@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import trtexporter
-from tools.benchmark import layers, rest, scaling, syslog, throughput
+from tools.benchmark import crowd, fairness, layers, rest, scaling, scrapers, syslog, throughput
 
 PARTS = {
     "mtail": throughput.against_mtail,
@@ -18,6 +18,11 @@ PARTS = {
     "syslog": syslog.rates,
     "tenfold": scaling.tenfold,
     "million": scaling.million_builds,
+    "pods": crowd.finished_pods,
+    "writes": crowd.busy_pod,
+    "journal": crowd.journal_processes,
+    "scrapers": scrapers.crowds,
+    "fairness": fairness.noisy_neighbours,
 }
 
 

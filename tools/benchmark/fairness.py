@@ -117,7 +117,7 @@ def _hosts(count, fails_every):
     return seconds - idle, peak, len(named), len(failing)
 
 
-def part(folder, _options):
+def noisy_neighbours(folder, _options):
     folder, hidden = folder / "load", []
     for name, size, measure in (
         ("models built in one pod", 30_000, lambda n: _sweep(folder, logs.passed, n)),

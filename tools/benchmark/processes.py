@@ -45,6 +45,9 @@ class Watched:
     def total(self, name):
         return Scrape.of(self.port).total(name)
 
+    def losses(self):
+        return sum(Scrape.of(self.port).losses().values())
+
     def wait_until_read(self, size):
         # Watching the kernel's count costs the daemon nothing, unlike a scrape.
         eventually(lambda: self.bytes_read() >= size, timeout=900)

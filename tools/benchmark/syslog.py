@@ -26,7 +26,7 @@ def send(scheme, messages, rate, builds):
         seconds = watched.cpu_seconds() - idle
         if watched.total("trt_builds_total") != builds:
             raise SystemExit(f"{watched.total('trt_builds_total'):.0f} of {builds} builds were counted")
-        return reached, watched.total("trtexporter_dropped_total"), seconds
+        return reached, watched.losses(), seconds
 
 
 def as_syslog(text, sender=0):

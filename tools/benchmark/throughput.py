@@ -30,7 +30,7 @@ def our_cpu_seconds(glob, size, builds, errors=0, flags=()):
         eventually(lambda: watched.total("trt_builds_total") >= builds)
         eventually(lambda: watched.total("trt_runtime_errors_total") == errors)
         counts = watched.total("trt_builds_total"), watched.total("engine_build_seconds_count")
-        if counts != (builds, builds) or watched.total("trtexporter_dropped_total"):
+        if counts != (builds, builds) or watched.losses():
             raise SystemExit(f"wrong counts: {counts} for {builds} builds, or something was dropped")
     return seconds
 

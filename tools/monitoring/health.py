@@ -6,7 +6,7 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 from tools.monitoring import board, promql, tables
 from tools.monitoring.board import INSTANCE, Section
 from tools.monitoring.panels import COUNT, SHARE, any_is_bad, colored_by_outcome, colors, graph, number
-from tools.monitoring.promql import OUR_JOB, select
+from tools.monitoring.promql import IS_A_LOSS, OUR_JOB, select
 from tools.monitoring.tables import Column, label, table, word
 from trtexporter.metrics import catalogue
 from trtexporter.records.metric import Metric
@@ -31,9 +31,9 @@ def _files(state: str) -> str:
     return _own(catalogue.INPUT_FILES, f'state="{state}"')
 
 
-def _in_range(counter: Metric) -> str:
+def _in_range(counter: Metric, *matchers: str) -> str:
     """increase() is right for these: they start at 0."""
-    return f"round(sum(increase({_own(counter)}[$__range])))"
+    return f"round(sum(increase({_own(counter, *matchers)}[$__range])))"
 
 
 def _headline() -> Section:
@@ -53,7 +53,9 @@ def _headline() -> Section:
                 f"sum({_files('unreadable')}) or vector(0)",
             ).thresholds(any_is_bad()),
             number(
-                "Dropped", "Everything cut, refused or lost in the time range.", _in_range(catalogue.DROPPED)
+                "Dropped",
+                "Everything cut, refused or lost in the time range.",
+                _in_range(catalogue.DROPPED, IS_A_LOSS),
             ).thresholds(any_is_bad("yellow")),
             number(
                 "Unrecognised errors",

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from trtexporter.metrics import catalogue
+from trtexporter.metrics.catalogue import HARMLESS_DROP
 from trtexporter.records import sources
 from trtexporter.records.metric import Metric
 
@@ -34,6 +35,10 @@ def select(metric: Metric | str, *matchers: str) -> str:
     """A name is for other exporters' metrics; ours come from the catalogue."""
     name = metric if isinstance(metric, str) else metric.name
     return f"{name}{{{', '.join(matchers)}}}" if matchers else name
+
+
+IS_A_LOSS = f'reason!="{HARMLESS_DROP}"'
+"""Selects the drops that are worth a warning."""
 
 
 def first_of(series: str, label: str, *candidates: str) -> str:

@@ -71,7 +71,7 @@ class Collector:
             runtime_errors=report.metrics.sum_by(catalogue.RUNTIME_ERRORS, "reason"),
             fallbacks=report.metrics.sum_by(catalogue.FALLBACKS, "tool"),
             messages=report.metrics.sum_by(catalogue.MESSAGES, "message"),
-            dropped=report.metrics.sum_by(catalogue.DROPPED, "reason"),
+            dropped=catalogue.losses(report.metrics),
             reasons={reason: REASONS[reason]._asdict() for reason, _ in reasons.most_common()},
             notes=notes if details.has_all_layers else [*notes, _CUT_SHORT],
             engines=details.engines,

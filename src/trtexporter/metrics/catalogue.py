@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from trtexporter.records.metric import Feed, Metric
+from trtexporter.records.metric import Feed, Metric, View
 from trtexporter.records.results import (
     Benchmark,
     Build,
@@ -433,5 +433,12 @@ DropReason = Literal[
     "snapshot_corrupt",
 ]
 DROP_REASONS: tuple[DropReason, ...] = get_args(DropReason)
+HARMLESS_DROP: DropReason = "recent_limit"
+"""Every backlog causes it, and it costs no count and nothing that the status page or a report shows."""
 
 ALL = tuple(value for value in list(globals().values()) if isinstance(value, Metric))
+
+
+def losses(view: View) -> dict[str, int]:
+    """The drops that are worth a warning, by reason."""
+    return {reason: n for reason, n in view.sum_by(DROPPED, "reason").items() if reason != HARMLESS_DROP}

@@ -84,6 +84,8 @@ tests:
         values: 0+0x4 1+0x20
       - series: trtexporter_dropped_total{instance="gateway", reason="long_line"}
         values: 0+0x25
+      - series: trtexporter_dropped_total{instance="gateway", reason="recent_limit"}
+        values: 0+100x25
     alert_rule_test:
       - alertname: TensorRTExporterDropping
         eval_time: 6m

@@ -2,7 +2,7 @@
 
 from tools.monitoring import promql
 from tools.monitoring.alerts.common import REASON, Alert, threshold
-from tools.monitoring.promql import select
+from tools.monitoring.promql import IS_A_LOSS, select
 from trtexporter.metrics import catalogue
 from trtexporter.metrics.catalogue import DropReason
 
@@ -121,7 +121,7 @@ HEALTH = (
     ),
     Alert(
         "TensorRTExporterDropping",
-        f"increase({select(catalogue.DROPPED)}[15m]) > 0",
+        f"increase({select(catalogue.DROPPED, IS_A_LOSS)}[15m]) > 0",
         f"{_EXPORTER} is dropping data: {REASON}",
         "The exporter cut, refused or lost something in the last 15 minutes, so counts may be low.",
         advice_by_reason={str(reason): advice for reason, advice in DROPS.items()},

@@ -2255,7 +2255,7 @@ groups:
     dashboard: /d/trtexporter-health?from=now-6h&to=now{{ with $labels.instance }}&var-instance={{ urlquery . }}{{
       end }}
   - alert: TensorRTExporterDropping
-    expr: increase(trtexporter_dropped_total[15m]) > 0
+    expr: increase(trtexporter_dropped_total{reason!="recent_limit"}[15m]) > 0
     labels:
       severity: warning
     annotations:

@@ -86,7 +86,7 @@ def status_of(
         errors=shown(sorted(report.errors, key=lambda error: -error.ended_at)),
         inputs=list(map(_with_safe_text, report.inputs)),
         pushes=pushes,
-        dropped=report.metrics.sum_by(catalogue.DROPPED, "reason"),
+        dropped=catalogue.losses(report.metrics),
         reasons={reason: explanation._asdict() for reason, explanation in REASONS.items()},
     )
 
