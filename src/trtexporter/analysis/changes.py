@@ -27,7 +27,7 @@ class Change(Struct, frozen=True):
 
 
 def changes_between(pairs: Sequence[Pair], baseline: Side, current: Side) -> list[Change]:
-    """Each once, with all the models that it holds for."""
+    """What differs between the sides: each change once, with all the models that it holds for."""
     failed_builds = {
         family_of(each.model): Group([Measurement("build", each, (0, ""), {}, [])])
         for each in current.troubles
@@ -49,7 +49,7 @@ def changes_between(pairs: Sequence[Pair], baseline: Side, current: Side) -> lis
 
 
 def _of_machines(*sides: Side) -> Iterator[Change]:
-    """These are worth telling even where no model pairs."""
+    """Changes of GPU or TensorRT version, which are worth telling even where no model pairs."""
     for what, field in _MACHINE.items():
         old, new = ({getattr(result, field) for result in side.results} - {None} for side in sides)
         if old and new and old.isdisjoint(new):

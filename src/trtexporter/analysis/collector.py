@@ -50,7 +50,7 @@ class Collector:
         self._details.streams_ended()
 
     def findings(self, report: Report, sources: Sequence[str]) -> Findings:
-        """For the report that follows the end of every stream."""
+        """The findings, given the report that was made after every stream had ended."""
         details = self._details
         details.streams_ended()
         builds, benchmarks = self._described_runs()

@@ -14,7 +14,7 @@ from trtexporter.analysis.sides import Side
 
 
 class Comparison(Struct, frozen=True):
-    """Of one figure. A side that lacks it has None."""
+    """One figure on both sides. A side that lacks it has None."""
 
     tool: str
     model: str
@@ -75,7 +75,7 @@ def _figures(pair: Pair, thresholds: Mapping[str, float]) -> Iterator[Comparison
 
 
 def _engines(pairs: Sequence[tuple[Group, Group]]) -> Iterator[EngineChange]:
-    """A run's build and its benchmark have the same engine, which is told of once."""
+    """The engines whose layers differ, each once: a run's build and its benchmark share an engine."""
     told = set()
     for old, new in pairs:
         ids = old.result.build_id, new.result.build_id

@@ -19,7 +19,7 @@ from trtexporter.tracking.tracker import Tracker
 
 @dataclass(slots=True)
 class _Reading:
-    """Of the present subject of one stream."""
+    """What has been read of one stream's present run or build."""
 
     subject: Subject
     setups: SetupReader
@@ -51,7 +51,7 @@ class Details:
         return bool(reading.layers and reading.layers.read(text)) or wants_more
 
     def streams_ended(self) -> None:
-        """Only now are the names and ids final. Call it whenever no stream is open."""
+        """File the details under their names and ids, which are now final. Call it when no stream is open."""
         for reading in self._readings.values():
             self._keep(reading)
         for subject, setup, engines in self._past:

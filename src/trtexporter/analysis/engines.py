@@ -17,7 +17,7 @@ Device = Literal["gpu", "dla"]
 
 
 class Layer(Struct, frozen=True, gc=False):
-    """None where the log is silent."""
+    """One layer of an engine. A field is None where the log is silent."""
 
     name: str
     kind: str | None = None
@@ -32,7 +32,7 @@ class Layer(Struct, frozen=True, gc=False):
 
     @property
     def is_reformat(self) -> bool:
-        """A profile gives only names."""
+        """Whether it only converts a tensor's format. A profile states no kinds, so there the name tells."""
         return self.kind == "Reformat" if self.kind else self.name.startswith("Reformatting CopyNode")
 
 
@@ -49,7 +49,7 @@ class Engine(Struct, frozen=True, kw_only=True):
     precision: str = ""
     input_shapes: dict[str, str] = {}
     build_id: str | None = None
-    """That of its build, or of its benchmark if it was only loaded."""
+    """The id of its build, or of its benchmark if it was only loaded."""
     layers: list[Layer]
     discarded_seconds: float | None = None
     """The time spent on all candidates that were not kept."""
@@ -110,7 +110,7 @@ class EngineDraft:
         )
 
     def _completed(self, layer: Layer, placed: Layer | None, names_devices: bool) -> Layer:
-        """Takes the layer's time out of the candidates', which leaves those that were not kept."""
+        """Add the layer's device and build time. That time leaves `_seconds`, where the discarded stay."""
         seconds = self._seconds.pop(layer.name, None)
         # What the builder adds after the placement, such as a reformat, runs on the GPU.
         device = layer.device or (placed.device if placed else "gpu" if names_devices else None)
@@ -134,7 +134,7 @@ def total_run_ms(layers: Iterable[Layer]) -> float:
 def by_name(
     layers: Iterable[Layer], name_of: Callable[[Layer], str] = lambda layer: layer.name
 ) -> dict[tuple[str, int], Layer]:
-    """Layers that share a name go by their order."""
+    """The layers by name and occurrence, so that those that share a name stay apart."""
     named, seen = {}, Counter[str]()
     for layer in layers:
         name = name_of(layer)
@@ -144,7 +144,7 @@ def by_name(
 
 
 def _merged(lists: list[list[Layer]]) -> list[Layer]:
-    """The earlier list's word counts first."""
+    """Merge lists of the same layers. Where two state a field, the earlier list wins."""
     merged: dict[tuple[str, int], Layer] = {}
     for layers in lists:
         for key, layer in by_name(layers).items():

@@ -16,7 +16,7 @@ _PARTITIONING_TOOLS = {
     dialect.producer.name for dialect in DIALECTS if dialect.producer and dialect.partitions
 }
 _REPEATS_DIFFER_IN_SIZE = 1.25
-"""By this factor at most. Beyond it they are different models with one name."""
+"""Repeats differ in size by this factor at most. Beyond it they are different models with one name."""
 
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
@@ -37,7 +37,7 @@ class Group:
 
     @property
     def layers(self) -> list[Layer]:
-        """Of the last repeat that shows any."""
+        """The layers of the last repeat that shows any."""
         each = ([layer for part in parts for layer in part.layers] for parts in reversed(self.repeats))
         return next(filter(None, each), [])
 
@@ -50,7 +50,7 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, 
 
 
 def groups_of(alike: list[Measurement], *, one_by_one: bool) -> list[Group]:
-    """For measurements that the log describes in the same way."""
+    """Group measurements that the log describes alike: by size, or with `one_by_one` each by itself."""
     whole = Group(alike)
     if one_by_one:
         return list(map(Group, whole.repeats))
@@ -64,7 +64,7 @@ def groups_of(alike: list[Measurement], *, one_by_one: bool) -> list[Group]:
 def _combined(
     figures: list[dict[Figure, float]], statistic: Callable[[list[float]], float]
 ) -> dict[Figure, float]:
-    """Of peak memory it is always the highest that counts."""
+    """Combine each figure's values by `statistic`. For peak memory, the highest always counts."""
     values = grouped((item for each in figures for item in each.items()), lambda item: item[0])
     return {
         figure: (max if figure[0] == "peak_gpu_mib" else statistic)([value for _, value in items])

@@ -18,13 +18,13 @@ class LayerChange(Struct, frozen=True):
     """None where that engine has no such layer."""
     run_ms: float | None
     build_seconds: float | None
-    """What it has gained; None unless both logs time their layers."""
+    """The time that the layer has gained, like `run_ms`. None unless both logs time their layers."""
     changed: tuple[str, ...]
     """Which of `precision`, `device` and `tactic` both logs state, and differently."""
 
 
 def layer_changes(baseline: list[Layer], current: list[Layer]) -> list[LayerChange]:
-    """Those that differ in any way, the greatest loss first."""
+    """The layers that differ in any way, the one that slowed down most first."""
     if not (baseline and current):
         return []
     old, new = by_name(baseline, _lasting_name), by_name(current, _lasting_name)
@@ -60,7 +60,7 @@ def _differs(before: Layer | None, after: Layer | None, trait: str) -> bool:
 
 
 def _tactic_number(tactic: str) -> int | str:
-    """Older versions of TensorRT print it in signed decimal."""
+    """A tactic's id as a number: TensorRT prints it in hex, and older versions in signed decimal."""
     try:
         return int(tactic, 16 if tactic.startswith("0x") else 10) % 2**64
     except ValueError:

@@ -44,7 +44,7 @@ class LayerReader:
         self._last_timed = ("", "")
 
     def read(self, text: str) -> bool:
-        """Says whether it needs the next line, whatever that holds."""
+        """Read a line, and return whether the next is needed too, whatever it holds."""
         literal = _ANY_LITERAL.search(text)
         if not (literal and self._read_known(literal[0], text)) and self._read_row:
             self._lines_left = _STRAY_LINES if self._read_row(text) else self._lines_left - 1
@@ -76,7 +76,7 @@ class LayerReader:
         return True
 
     def _begin(self, name: ListName, read_row: Callable[[str], bool] | None) -> None:
-        """The builder prints its lists in each pass, but a second dump or profile is another engine's."""
+        """Begin a list. A second dump or profile is a new engine's; other lists repeat in each pass."""
         self._expect(None)
         if name in ("dump", "profile") and name in self._draft.lists:
             self._finish_engine()
@@ -111,7 +111,7 @@ class LayerReader:
         self._last_timed = ("", "") if is_repeat else (logger, message)
 
     def _verbose_row(self, text: str) -> bool:
-        """TensorRT 7 wraps a long row, anywhere, into further messages."""
+        """Read rows of the verbose list. TensorRT 7 wraps a long row, anywhere, into further messages."""
         rest_of_row, *begun = rows.VERBOSE_ROW.split(message_in(text))
         wrapped, self._wrapped_row = self._wrapped_row, ""
         found = [row.strip() for row in ([wrapped + rest_of_row] if wrapped else []) + begun]

@@ -44,7 +44,7 @@ def dumped_layers(text: str) -> Iterator[Layer]:
 
 
 def profiled_layer(row: str, header: str) -> Layer | None:
-    """The name stands last from TensorRT 8.6, and first before that. The second figure is the average."""
+    """Read a row of a profile. The name stands last from TensorRT 8.6, and the second figure is the mean."""
     count = 4 if "Median" in header else 3
     if header.startswith("Layer"):
         name, *figures = row.rsplit(None, count) or [""]
@@ -68,7 +68,7 @@ def placed_layer(text: str) -> Layer | None:
 
 
 def listed_layers(message: str, device: Device) -> Iterator[Layer]:
-    """TensorRT 7 lists a device's layers in one line. A fused layer has commas inside its brackets."""
+    """Split the one line in which TensorRT 7 lists a device's layers. Fused ones have commas in brackets."""
     depth, name = 0, list[str]()
     for piece in message.split(", "):
         name.append(piece)

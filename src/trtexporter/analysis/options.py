@@ -1,4 +1,7 @@
-"""How a build or a run was set up: its options, and the shapes of its inputs."""
+"""How a build or a benchmark was set up: its options, and the shapes of its inputs.
+
+A server's options are not read, so `diff` cannot tell that they changed.
+"""
 
 import re
 from collections.abc import Mapping
@@ -83,7 +86,7 @@ class SetupReader:
         return Setup(self._lasting_options)
 
     def read(self, text: str, setup: Setup, *, has_build: bool) -> bool:
-        """Says whether it needs the next line, whatever that holds."""
+        """Read a line into `setup`, and return whether the next is needed too, whatever it holds."""
         if self._is_in_configuration and (row := _POLYGRAPHY_ROW.fullmatch(text.strip())):
             setup.add_option(row[1], row[2])
             return True

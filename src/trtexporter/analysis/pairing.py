@@ -61,7 +61,7 @@ class Pair(NamedTuple):
 
 
 def family_of(model: str) -> str:
-    """The same for `resnet_fp16` and `resnet-INT8`, and however an accent is encoded."""
+    """A model's name without its precision: the same for `resnet_fp16` and `resnet-INT8`."""
     return _PRECISION_IN_NAME.sub("", unicodedata.normalize("NFC", model))
 
 
@@ -99,7 +99,7 @@ def _pairs_of_model(kind: Kind, baseline: list[Measurement], current: list[Measu
 
 
 def _know_setups(*sides: list[Measurement]) -> bool:
-    """Not if one is the JSON of 0.1.0, or if only one states shapes."""
+    """Whether options and shapes can be compared: 0.1.0 saved neither, and one side may state no shapes."""
     states_shapes = {any(each.result.input_shapes for each in side) for side in sides if side}
     return len(states_shapes) == 1 and all(each.result.options is not None for side in sides for each in side)
 
@@ -114,7 +114,7 @@ def _by_traits(groups: Iterable[Group], traits: list[_Trait]) -> dict[Hashable, 
 
 
 def _closest(old: list[Group], new: list[Group]) -> dict[Group, Group]:
-    """By the options that they share; then by rank if both have as many, else by their figures."""
+    """Pair groups by the options that they share; then by rank if the sides have as many, else by figures."""
     old, new = sorted(old, key=_rank), sorted(new, key=_rank)
     if len(old) * len(new) > _MAX_WEIGHED_PAIRS:
         return dict(zip(new, old, strict=False))

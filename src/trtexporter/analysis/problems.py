@@ -54,12 +54,15 @@ def problems_of(
 
 
 def _is_matched(old: Group, new: Group | None) -> bool:
-    """A benchmark that now has only a profile says nothing of the throughput that it had."""
+    """Whether `old` has a counterpart. A benchmark needs one with a figure in common, not only a profile."""
     return new is not None and (new.kind != "benchmark" or not old.figures.keys().isdisjoint(new.figures))
 
 
 def _troubles(baseline: Side, current: Side) -> Iterator[Problem]:
-    """A failure is new if the baseline has fewer like it. A build that never finished proves nothing."""
+    """The new side's failures and unfinished work. One is new if the baseline has fewer like it.
+
+    An unfinished build always fails the comparison, since it proves nothing.
+    """
     known = Counter(map(_likeness, baseline.troubles))
     for likeness, alike in grouped(current.troubles, _likeness).items():
         for count, each in enumerate(alike, 1):
@@ -77,7 +80,7 @@ def _likeness(trouble: SavedResult) -> tuple[str | None, ...]:
 
 
 def _lost_precisions(pairs: Sequence[Pair]) -> Iterator[Problem]:
-    """A lost INT8 or FP16 makes the build quicker, so only a benchmark could show what it costs."""
+    """The builds that lost a precision and have no benchmark. They look quicker, which hides the cost."""
     both = [(old, new) for old, new in pairs if old and new]
     measured = {_run_of(new) for old, new in both if new.kind == "benchmark" and _is_matched(old, new)}
     for old, new in both:

@@ -57,7 +57,7 @@ class SavedResult(Struct):
 
 
 class FailedCommand(Struct):
-    """In a report of `run`, where nothing else in it has failed."""
+    """A command of `run` that failed, though nothing in its output did."""
 
     model: str
     exit_status: int

@@ -18,7 +18,7 @@ from trtexporter.records.settings import Settings
 class Scan:
     def __init__(self, settings: Settings, *, layers: bool, on_line: OnLine | None = None) -> None:
         self.problems: list[str] = []
-        """What a damaged log held before the damage still counts."""
+        """Why logs could not be read to their end. What they held before the damage still counts."""
         self._now = time.time()
         self._sources: list[str] = []
         self._collector = Collector(layers=layers, evidence=settings.evidence, on_line=on_line)
@@ -51,7 +51,7 @@ class Scan:
 
     @cached_property
     def report(self) -> Report:
-        """Ask for it, and for the findings, only when every log has been read."""
+        """The final report. Ask for it, and for the findings, only when every log has been read."""
         return self._pipeline.report(time.time())
 
     def findings(self) -> Findings:

@@ -25,7 +25,7 @@ Figure = tuple[str, str | None]
 
 
 class Measurement(Struct):
-    """Of something that succeeded."""
+    """The figures of a build, benchmark, start or model load that succeeded."""
 
     kind: Kind
     result: SavedResult
@@ -34,7 +34,7 @@ class Measurement(Struct):
     figures: dict[Figure, float]
     layers: list[Layer]
     size: float = 0
-    """Of its engine's weights, or else of the engine; 0 if the log states neither."""
+    """Bytes of its engine's weights, or else of the engine; 0 if the log states neither."""
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Side:
     warning_lines: list[WarningLine] = field(default_factory=list)
     has_every_warning_line: bool = True
     fallback_tools: set[str] = field(default_factory=set)
-    """Those that fell back. The JSON of 0.1.0 says no more of it."""
+    """The tools that fell back from TensorRT. The JSON of 0.1.0 says no more about a fallback."""
     notes: list[str] = field(default_factory=list)
     """Why its logs could show nothing."""
     loads: list[SavedResult] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Side:
 
 
 def read_side(logs: Sequence[FinishedLog], settings: Settings, advance: Callable[[int], None]) -> Side:
-    """Raises SetupError for damage, since half a log can hide a regression."""
+    """Read one side's logs and saved scans. Damage raises SetupError: half a log can hide a regression."""
     scan: Scan | None = None
     scans, log_names = list[Saved](), list[str]()
     for stream in (stream for log in logs for stream in log.streams(time.time(), advance)):
@@ -113,7 +113,7 @@ def _whole(name: str, stream: SavedStream) -> bytes:
 
 
 def _apply(settings: Settings, scan: Saved) -> None:
-    """`--model` and `--no-evidence` hold for a saved scan as for a log."""
+    """Apply `--model` and `--no-evidence` to a saved scan, as they apply to a log."""
     model = settings.model and safe(settings.model)
     for kind, results in (_by_kind(scan) | {"error": scan.errors}).items():
         for result in results:

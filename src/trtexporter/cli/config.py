@@ -73,7 +73,7 @@ def _text(node: Node) -> str:
 
 
 def _items(node: Node) -> list[Node]:
-    """One item may stand for a list of one."""
+    """A list's items. A single value stands for a list of one."""
     return list(node.value) if isinstance(node, SequenceNode) else [node]
 
 

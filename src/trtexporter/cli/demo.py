@@ -17,7 +17,7 @@ def demo(settings: Settings) -> None:
     """Try it without a GPU, on the logs of a made-up cluster.
 
     Builds succeed, fail and regress, and servers start and crash, until you stop it. The logs go to a
-    temporary folder and read by the same daemon as in `serve`.
+    temporary folder, and are read by the same daemon as in `serve`.
     """
     # Imported late, so that --help is quick.
     from trtexporter.daemon import run_on_uvloop

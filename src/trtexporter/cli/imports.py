@@ -11,7 +11,7 @@ _TRUST_STORE = "SSL_CERT_FILE"
 
 @contextmanager
 def lean_imports() -> Iterator[None]:
-    """It changes the environment for a moment, so no other thread may be running."""
+    """Make the imports in this block quicker. It changes the environment, so no other thread may run."""
     trusted = os.environ.get(_TRUST_STORE)
     # aiohttp parses every trusted certificate, twice, for its client.
     os.environ[_TRUST_STORE] = os.devnull

@@ -91,10 +91,10 @@ class SettingsReader(NamedTuple):
     """The settings that the command takes."""
     config: str | None
     given: dict[str, Any]
-    """By flags and variables."""
+    """The values that flags and variables give."""
 
     def read(self) -> Settings:
-        """What is given beats the file: labels key by key, everything else whole."""
+        """Read the file, and lay flags and variables over it: labels key by key, everything else whole."""
         from_file = {}
         if self.config:
             from trtexporter.cli import config  # PyYAML is slow to import.

@@ -31,7 +31,7 @@ from trtexporter.system.logs import configure_logging, flush_log
 DAEMON_SECONDS = 30
 """How long the daemon may take after the command's end, on top of --linger."""
 HURRIED_SECONDS = 10
-"""The same, from a signal that arrives after the command's end."""
+"""How long the daemon may take after a signal that arrives once the command has ended."""
 
 _POLL_SECONDS = 0.02
 
@@ -92,7 +92,7 @@ def run(settings: Settings, report: str | None, command: tuple[str, ...]) -> NoR
 
 
 def _empty(report: str) -> None:
-    """A mistyped path must not cost a whole build, nor an earlier run's report pass for this one's."""
+    """Empty the report file first, so that a bad path costs no build and an old report cannot pass as new."""
     try:
         Path(report).write_bytes(b"")
     except OSError as error:
@@ -110,7 +110,7 @@ def _start(command: tuple[str, ...], relay: Relay) -> ChildProcess:
 
 
 def _wait_for(thread: threading.Thread, child: ChildProcess, seconds: float) -> bool:
-    """Whether a signal cut the wait short."""
+    """Wait for a thread, and return whether a signal cut the wait short."""
     deadline = time.monotonic() + seconds
     while thread.is_alive() and time.monotonic() < deadline:
         if child.asked_to_end(_POLL_SECONDS):

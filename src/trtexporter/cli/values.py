@@ -87,5 +87,5 @@ def _string(name: str, text: str) -> str:
 
 
 def _label_value(text: str) -> str:
-    """An accent has two encodings, and macOS often gives the one that a typed query would not match."""
+    """Compose accents (NFC): macOS often gives the other encoding, which a typed query would not match."""
     return unicodedata.normalize("NFC", printable(text))

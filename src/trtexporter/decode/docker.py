@@ -38,12 +38,12 @@ _DECODER = msgspec.json.Decoder(_Record)
 
 
 def is_own_form(block: bytes) -> bool:
-    """Whether it begins with a record as Docker itself writes them."""
+    """Whether the block begins with a record as Docker itself writes them."""
     return bool(_OWN_FORM.match(block))
 
 
 def odd_ends(block: bytes) -> list[int]:
-    """An offset in each line of such a block that must be decoded, even if no literal shows in it."""
+    """An offset in each of Docker's records that must be decoded, even if no literal shows in it."""
     return [*_odd_search().ends(block)]
 
 
@@ -59,7 +59,7 @@ def as_cri(block: bytes, on_torn: Callable[[], None]) -> bytes:
 
 
 def _read(block: bytes, on_torn: Callable[[], None]) -> Iterator[_Record | str]:
-    """One by one, so that a torn record costs no other. Lines that are no records pass as they are."""
+    """Decode records one by one, so that a torn one costs no other. Other lines pass as they are."""
     for line in block.split(b"\n")[:-1]:
         if not line.startswith(MARK):
             yield decode_line(line) + "\n"

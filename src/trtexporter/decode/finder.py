@@ -20,21 +20,25 @@ _FIRST_AFTER_RECORD_MARKS = -len(BINARY_MESSAGE_MARKS)
 
 
 Layout = tuple[int, int, bytes, tuple[int, ...]]
-"""Of lines that are one message, bare or in a CRI record, as nearly all are: where the record's time ends and
-the message begins (zeros if bare), the message's shape, and the numbers of the literals in it."""
+"""The layout of a line that is one message, bare or in a CRI record, as nearly all are.
+
+Where the record's time ends and the message begins (zeros if bare), the message's shape, and the numbers of
+the literals in it.
+"""
 
 
 class Hits(NamedTuple):
     ends: list[int]
-    """The offset just past each, in order."""
+    """The offset just past each hit, in order."""
     needs_joining: bool
     """The block has a sign of records that were cut."""
 
 
 class Finder:
-    """The literals that are all ASCII come first, and the user's patterns are numbered after the last.
+    """Finds literals and the user's patterns, each by its number.
 
-    A literal with digits must be given as its shape too.
+    The literals that are all ASCII come first, and the patterns are numbered after the last. A literal with
+    digits must be given as its shape too.
     """
 
     def __init__(self, literals: Sequence[bytes], patterns: Sequence[bytes] = ()) -> None:
@@ -60,7 +64,7 @@ class Finder:
         return Hits(ends, needs_joining)
 
     def numbers(self, line: bytes, clients_text: bytes = b"") -> tuple[int, ...]:
-        """Of what hits a line. In a client's text at its end, only the user's patterns count."""
+        """The numbers of all that hits a line. In a client's text at its end, only user patterns count."""
         numbers = self._literals.numbers(line)
         if self._has_others and not line.isascii():
             numbers |= self._others().numbers(line)
@@ -79,5 +83,5 @@ class Finder:
 
 @lru_cache(maxsize=1)
 def _literal_search(literals: tuple[bytes, ...]) -> Search:
-    """Compiling takes most of the time that a pipeline needs to start."""
+    """Compile the search once, since that takes most of the time that a pipeline needs to start."""
     return Search((*_MARKS, *literals), literal=True, first=-len(_MARKS), once=records.MARKS)

@@ -53,7 +53,7 @@ class LineCutter(Struct):
 
     unfinished: bytearray = bytearray()
     long_line_prefix: bytes | None = None
-    """Inside such a line: its envelope, which each part repeats."""
+    """While inside an overlong line, its envelope, which each part repeats."""
     skipping: bool = False
     """Inside the rest of a piece that was cut."""
 
@@ -99,7 +99,7 @@ class LineCutter(Struct):
         return (self.long_line_prefix or b"") + self.unfinished + b"\n"
 
     def masked(self) -> "LineCutter":
-        """Without credentials, to be saved. It is a copy only if there were any."""
+        """The cutter without credentials, to be saved. It is a copy only if there were any."""
         if not self.unfinished or (masked := mask(bytes(self.unfinished))) == self.unfinished:
             return self
         return structs.replace(self, unfinished=bytearray(masked))
@@ -115,7 +115,7 @@ class LineCutter(Struct):
         return text
 
     def _skip(self, data: bytes, position: int) -> int:
-        """To the next break or newline. Without one, to the last few bytes, which may yet begin a break."""
+        """Skip to the next break or newline, or else to the last few bytes, which may yet begin a break."""
         if found := _BREAK_OR_NEWLINE.search(data, position):
             self.skipping = False
             return found.start()

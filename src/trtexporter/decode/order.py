@@ -33,7 +33,7 @@ class Form(NamedTuple):
     boundary: re.Pattern[bytes]
     """The newline before a record. A record may have several lines, which are in their own order."""
     is_ambiguous: bool = False
-    """Ordinary logs look the same, so it takes a clear lead and not one step forward."""
+    """Ordinary logs look the same, so newest first needs a clear lead, and no step forward at all."""
     is_newest_first_by_default: bool = False
 
 
@@ -65,13 +65,13 @@ class _Record(NamedTuple):
 
 
 def form_of(head: bytes) -> Form | None:
-    """None for a log that no viewer would have printed newest first."""
+    """The viewer's form that the log is in, or None if no viewer would have printed it newest first."""
     lines = [without_colour(line) for line in head.split(b"\n", _FIRST_LINES)[:_FIRST_LINES]]
     return next((form for line in lines for form in _FORMS if form.sign.match(line)), None)
 
 
 def is_newest_first(head: bytes, form: Form, *, is_all: bool) -> bool | None:
-    """None if more of the log is needed, which is never so with `is_all`."""
+    """Whether the log runs newest first. None if more of it is needed, which `is_final` rules out."""
     votes, records = Counter[int](), []
     for record, step in _steps(_records(head, form)):
         records.append(record)
@@ -90,7 +90,7 @@ def is_newest_first(head: bytes, form: Form, *, is_all: bool) -> bool | None:
 
 
 def _is_brief_log_newest_first(records: list[_Record], steps_back: int, form: Form) -> bool:
-    """No writer has gone on for more than a moment, as when runs fail at once."""
+    """Decide for a log too brief to vote, as when runs fail at once: by its banners, or across writers."""
     banners: dict[str, list[bool]] = {}
     for record in records:
         if found := _BANNER.search(record.text):
@@ -104,7 +104,7 @@ def _is_brief_log_newest_first(records: list[_Record], steps_back: int, form: Fo
 
 
 def _steps(records: Iterator[_Record]) -> Iterator[tuple[_Record, int]]:
-    """Each with the step from its writer's last. Within one second, the lines' own stamps may be finer."""
+    """Each record, with the direction in time from its writer's last. The lines' own stamps break ties."""
     last: dict[str, tuple[Stamp, Stamp | None]] = {}
     for record in records:
         stamp = find_stamp(decode_line(record.text[:60]))

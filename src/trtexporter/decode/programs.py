@@ -25,7 +25,7 @@ _OF_ONE_RUN = re.compile(
 
 
 def program_of(*names: str) -> str:
-    """From the first of these tags and systemd units that tells. Empty if none does."""
+    """The label from the first of these tags and systemd units that names a program. Empty if none does."""
     return next(filter(None, (_lasting_name(name[:_LONGEST_NAME]) for name in names)), "")
 
 

@@ -57,7 +57,7 @@ class Reader:
         return self._search(self._lines.feed(text, self._on_cut), known_ascii)
 
     def rewind(self) -> None:
-        """A new file may have a new BOM. The unfinished line is kept: rotation can cut anywhere."""
+        """Begin a new file, which may have a new BOM. The unfinished line stays: rotation cuts anywhere."""
         self._text = TextDecoder()
 
     def flush(self) -> Iterator[Found]:
@@ -142,7 +142,7 @@ class Reader:
             yield block, self._finder.hits(block).ends
 
     def _stretches(self, lines: bytes, known_ascii: bool) -> Iterator[bytes]:
-        """The lines in parts to be joined, but for Docker's records that can hold nothing of interest."""
+        """Cut the lines into parts for joining, without Docker's records that hold nothing of interest."""
         # JSON leaves the literals as they are, but may escape what a user's pattern looks for.
         if docker.is_own_form(lines) and not self._finder.has_patterns:
             wanted = _lines_around(self._finder.hits(lines, known_ascii).ends + docker.odd_ends(lines), lines)

@@ -1,4 +1,4 @@
-"""Records that were cut, made whole: containers' as CRI records, Docker's included, and the journal's."""
+"""Joins records that were cut into parts: CRI's, Docker's (rewritten as CRI's) and the journal's."""
 
 import re
 from collections.abc import Callable

@@ -12,7 +12,7 @@ _FOLD = re.compile(rb" ?%b([1-9]\d{0,9}) times: \[ ?(.{0,1024})\]" % FOLD_MARK, 
 
 
 def unescape(text: bytes) -> bytes:
-    """rsyslog writes control bytes in octal but leaves `#` alone, so only the usual four are undone."""
+    """Undo rsyslog's octal escapes. It leaves `#` itself alone, so only the usual four are safe to undo."""
     if b"#0" in text:
         for escape, byte in _ESCAPES:
             text = text.replace(escape, byte)
@@ -20,7 +20,7 @@ def unescape(text: bytes) -> bytes:
 
 
 def as_lines(text: bytes) -> bytes:
-    """A folded message must stay on one line, or only the first of its lines would be repeated."""
+    """Unescape a message. A folded one stays on one line, or only its first line would be repeated."""
     return text.replace(b"\n", b"#012") if _FOLD.fullmatch(text) else unescape(text)
 
 

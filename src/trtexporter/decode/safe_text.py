@@ -88,7 +88,7 @@ def safe(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """With control and direction characters spelled out, as in `\\x1b`."""
+    """Spell out control and direction characters, as in `\\x1b`."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " if c == "\t" else ascii(c)[1:-1] for c in text)
@@ -99,10 +99,10 @@ def redact(text: str) -> str:
 
 
 def mask(unfinished_line: bytes) -> bytes:
-    """For a line whose end is still to come, perhaps in the middle of a secret.
+    """Hide the secrets in a line whose end is still to come, perhaps in the middle of one.
 
-    Each letter and digit of a secret gives way to another, so `redact` still finds all of it once the line
-    is whole. JSON escapes stay, since the line may be inside a record.
+    Each letter and digit of a secret gives way to another, so `redact` still finds all of it once the line is
+    whole. JSON escapes stay, since the line may be inside a record.
     """
 
     def masked(secret: str) -> str:

@@ -12,7 +12,7 @@ class BadPatternError(ValueError):
 
 
 class Search:
-    """Numbers run through `expressions` from `first`. Those in `once` are reported once for each block."""
+    """A compiled set of expressions, numbered from `first`. Those in `once` match once for each block."""
 
     def __init__(
         self, expressions: Sequence[bytes], *, literal: bool, first: int = 0, once: Sequence[bytes] = ()
@@ -41,7 +41,7 @@ class Search:
         return found
 
     def numbers(self, line: bytes) -> set[int]:
-        """Of every expression that matches."""
+        """The number of every expression that matches the line."""
         found: set[int] = set()
         self._database.scan(line, lambda number, *_: found.add(self._first + number))
         return found

@@ -301,7 +301,7 @@ _NOT_WORDS = re.compile("0x[0-9a-f]+|[^A-Za-z]")
 
 
 def find_cause(text: str, at_most: Weight = Weight.SPECIFIC) -> Cause | None:
-    """None if no phrase fits."""
+    """The cause that a line's words show, or None if no phrase fits."""
     if not (found := _first_group_in(text[:4096].lower())):
         return None
     group, position = found
@@ -309,19 +309,19 @@ def find_cause(text: str, at_most: Weight = Weight.SPECIFIC) -> Cause | None:
 
 
 def cause_of(text: str, at_most: Weight = Weight.SPECIFIC, otherwise: Reason | None = None) -> Cause:
-    """`otherwise` is for a line whose kind tells a reason, whatever its words."""
+    """The line's cause. If no phrase fits, its reason is `otherwise`, or else `unknown`."""
     if cause := find_cause(text, at_most):
         return cause
     return Cause(otherwise, Weight.AFTERMATH, excerpt(text)) if otherwise else unexplained(text)
 
 
 def raised_by(text: str) -> Cause:
-    """For a line with an exception's own words, which are better evidence than a bare verdict."""
+    """The cause in an exception's words. Even unknown words are better evidence than a bare verdict."""
     return find_cause(text) or Cause("unknown", Weight.EXCEPTION, excerpt(text))
 
 
 def request_id(text: str) -> str:
-    """The same for all the ranks and requests that have one error: the last words of its first line."""
+    """An id that all ranks and requests with one error share: a checksum of its first line's last words."""
     letters = _NOT_WORDS.sub("", text[:4096].partition("\\n")[0])
     return f"{crc32(letters[-40:].encode()):x}"
 
@@ -344,7 +344,7 @@ def _without_numbers(lowered: str) -> str:
 
 @lru_cache(64)
 def _likely_phrases(without_numbers: str) -> list[_Phrase]:
-    """All that such a line can hold, and few others. Trying each phrase is slow, and errors repeat."""
+    """The phrases that such a line may hold. It is cached: trying each is slow, and errors repeat."""
     return [
         phrase for first_without_numbers, phrase in _phrases() if first_without_numbers in without_numbers
     ]

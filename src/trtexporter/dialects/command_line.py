@@ -15,7 +15,7 @@ _SHELL_SCRIPT_FLAG = re.compile(r"-[a-z]*c")
 
 
 def model_in_command(command: Sequence[str]) -> str | None:
-    """By its model file, else its engine file, else a flag such as `--model`. None if it names several."""
+    """The model, by a model file, an engine file or a flag such as `--model`. None if there are several."""
     arguments = [each for each in _flags_and_values(command) if not _NO_MODEL_FLAG.search(each[0])]
     sources = {model_name(value) for _, value in arguments if _SOURCE.search(value)}
     engines = {triton_model(value) or model_name(value) for _, value in arguments if _ENGINE.search(value)}

@@ -38,7 +38,7 @@ def lines_after(topic: Topic) -> int:
 
 
 def _first_frame_in(text: str) -> tuple[Event, ...]:
-    """It tells whether the exception ended the main program, or something that the start may outlive."""
+    """Tell from a traceback's first frame whether the exception ended the main program."""
     frame = _FRAME.search(text[:4096])
     path, function = frame.groups() if frame else ("", "")
     if function == "_run_module_as_main" or (function == "<module>" and "/bin/" in path):
@@ -50,7 +50,7 @@ def _first_frame_in(text: str) -> tuple[Event, ...]:
 
 
 def cause_in(text: str, topic: Topic) -> tuple[Event, ...]:
-    """What follows a skipped tactic weighs no more than the warning itself."""
+    """The cause in a line that follows an error. After a warning, it weighs no more than a warning."""
     if topic == "traceback":
         return _first_frame_in(text)
     cause = find_cause(text, Weight.WARNING if topic == "warning" else Weight.SPECIFIC)
@@ -58,6 +58,6 @@ def cause_in(text: str, topic: Topic) -> tuple[Event, ...]:
 
 
 def complaint_in(text: str, topic: Topic) -> tuple[Event, ...]:
-    """A program that complains right after the builder's call has returned has got no engine."""
+    """Fail a build if the program complains right after the builder's call has returned with an error."""
     is_complaint = topic == "aborted_build" and _COMPLAINT.search(text[:1024])
     return (build("raised", cause=unexplained(text), opens=False),) if is_complaint else ()

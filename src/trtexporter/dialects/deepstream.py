@@ -33,7 +33,7 @@ def _engine(path: str, reach: Literal["next", "last"] = "next") -> Name:
 
 
 def _of_element(step: Step, found: Match) -> Step:
-    """Each nvinfer of a pipeline has an engine of its own."""
+    """Key the step by its nvinfer element, since each in a pipeline has an engine of its own."""
     element = _ELEMENT.search(found.string[:1024])
     return structs.replace(step, key=element and f"element {element[1]}")
 

@@ -15,14 +15,14 @@ Match = re.Match[str]
 NUMBER = r"(\d{1,15}(?:\.\d{1,20})?(?:e[-+]?\d\d)?)"
 ELAPSED = r"(\d{1,4}):(\d\d):(\d\d(?:\.\d{1,9})?)"
 VERSION = r"(\d{1,2}\.\d{1,2}\.\d{1,2})(?!\d)"
-"""TensorRT's, without its build number."""
+"""TensorRT's version, without its build number."""
 MIB = 2**20
 IGNORED: Events = ()
 """The line is known, and means nothing."""
 
 
 class Count(Struct, frozen=True):
-    """For a rule whose one group is a whole number, and a figure of the build. It is read at least cost."""
+    """Gives a figure of the build, for a rule whose one group is a whole number. It has a fast path."""
 
     name: str
 
@@ -31,7 +31,7 @@ class Count(Struct, frozen=True):
 
 
 class Weighed(Struct, frozen=True):
-    """For a function that weighs all the words of a line, which is slow. A line's repeats are spared it."""
+    """Marks a slow function that weighs all of a line's words, so that repeats reuse its result."""
 
     read: Callable[[Match], Events]
 
@@ -55,7 +55,7 @@ class Rule(NamedTuple):
     timeless: bool = False
     """It gives only figures or tallies, so its stamp need not be read."""
     early: bool = False
-    """It is read even before that, since it only notes a cause for a failure that may follow."""
+    """It is read even before the stream has shown a producer, since a later failure may need it."""
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,11 @@ class Dialect:
     producer: Producer | None = None
     """None for messages that any tool passes on."""
     prefix: str = ""
-    """A pattern for its logger, which tells whose TensorRT's own lines are. It sees every digit as 0."""
+    """A pattern for its logger's prefix, which claims TensorRT's lines behind it. It sees digits as 0."""
     quotes: str = ""
     """A pattern for the beginnings of lines that only repeat an error that is told elsewhere."""
     amend: Callable[[tuple[Event, ...]], tuple[Event, ...]] | None = None
-    """Where TensorRT's own lines mean something else under its logger."""
+    """Rewrites the events of TensorRT's own lines, where they mean something else under its logger."""
     how_to_log_info: str = ""
     partitions: bool = False
     """It may split a model into subgraphs, and build an engine for each."""
@@ -81,7 +81,7 @@ def as_tuple(events: Events) -> tuple[Event, ...]:
 
 
 def elapsed_seconds(found: Match) -> float:
-    """Of a match that ends with ELAPSED."""
+    """The seconds in a match that ends with ELAPSED."""
     hours, minutes, seconds = found.groups()[-3:]
     return round(int(hours) * 3600 + int(minutes) * 60 + float(seconds), 9)
 

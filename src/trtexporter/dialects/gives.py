@@ -21,7 +21,7 @@ CACHE_HIT = build("cancelled", Stage.NETWORK, opens=False), Tally("cache_lookups
 
 
 def start_line(stage: Stage, phase: str | None = None) -> Step:
-    """A wrapper's, which promises its end line."""
+    """A wrapper's word that a build has started. The build then lasts until its end line."""
     return build("progressed", stage, phase=phase, until=Stage.END)
 
 
@@ -40,7 +40,7 @@ def verdict(
 
 
 def load_failed(found: Match) -> Events:
-    """A wrapper's word for it, which often repeats TensorRT's."""
+    """A wrapper's word that an engine did not load, which often repeats TensorRT's."""
     return load("failed", cause=cause_of(found.string))
 
 
@@ -66,7 +66,7 @@ def named(reach: Literal["next", "last", "lasting", "added", "device"] = "next",
 
 
 def version_in_use(found: Match) -> Name:
-    """For a match of VERSION."""
+    """Name TensorRT's version, from a match of VERSION."""
     return named("device", trt_version=found[1])
 
 

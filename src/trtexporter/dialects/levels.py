@@ -24,7 +24,7 @@ _BY_INITIAL: dict[str, Level] = {"E": "error", "F": "error", "W": "warning", "I"
 
 
 def level_in(prefix: str) -> Level | None:
-    """The last one named: where loggers are stacked, the inner one knows best."""
+    """The last level that the prefix names: where loggers are stacked, the inner one knows best."""
     return _last_level(prefix[:400])
 
 
@@ -36,7 +36,10 @@ def _last_level(prefix: str) -> Level | None:
 
 
 def handler_of(prefix: str, literal: str, rest_at: int) -> Handler:
-    """`prefix` has each digit as 0, so stamps and ranks make no difference. An exception has no handler."""
+    """Identify the log handler that printed a line. An exception has none.
+
+    `prefix` has each digit as 0, so stamps and ranks make no difference.
+    """
     if _EXCEPTION.search(prefix + literal):
         return NO_HANDLER
     end = max((found.end() for found in (*_LEVEL.finditer(prefix), _TAGS.match(prefix)) if found), default=0)

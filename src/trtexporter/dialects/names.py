@@ -64,7 +64,7 @@ def precision_of(enabled: Iterable[str]) -> str:
 
 
 def precision_in(text: str) -> str:
-    """From a list in any tool's spelling: `FP32+FP16`, `[TF32, INT8]`, `{<dtype.f16: 6>}`, `bfloat16`."""
+    """The precision label for any tool's list: `FP32+FP16`, `[TF32, INT8]`, `{<dtype.f16: 6>}`."""
     text = text.lower()
     if re.search("strongly.typed", text):
         return "strongly_typed"

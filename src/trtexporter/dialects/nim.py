@@ -7,7 +7,7 @@ from trtexporter.records.events import Name, Producer, Stage
 
 
 def _engine_chosen(found: Match) -> Events:
-    """Its TensorRT-LLM engine borrows vLLM's lines, so those do not tell."""
+    """Name the server's tool. Later lines cannot, since NIM's TensorRT-LLM engine borrows vLLM's."""
     return Name({"tool": found[1]}, "server")
 
 

@@ -36,7 +36,7 @@ def _retrying(found: Match) -> Events | None:
 
 
 def _while_partitioning(events: tuple[Event, ...]) -> tuple[Event, ...]:
-    """It makes a builder and runs the parser only to learn what TensorRT supports, which fails nothing."""
+    """Keep parser errors from failing a build: ONNX Runtime parses only to learn what TensorRT supports."""
 
     def amended(event: Event) -> Event:
         if isinstance(event, Step) and event.stage == Stage.PARSE and event.cause:

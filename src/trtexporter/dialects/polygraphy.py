@@ -18,7 +18,7 @@ def _command(found: Match) -> Events:
 
 
 def _verdict(found: Match, cause: Cause) -> Events:
-    """It is logged once for each build, and a traceback may repeat it."""
+    """Fail the build. Polygraphy logs this once for each build, and a traceback may repeat it."""
     return build("failed", message_id="polygraphy" if "[!]" in found.string else "", cause=cause)
 
 

@@ -51,7 +51,7 @@ def crash(evidence: str) -> Lifetime:
 
 
 def events_of(ending: Ending) -> tuple[Lifetime, ...]:
-    """For a death or a restart that an input has seen, and no line tells of."""
+    """The events for a death or a restart that an input has seen, and no line tells of."""
     if ending.how == "restarted":
         return (_restart(ending.evidence),)
     died = crash(ending.evidence)
@@ -81,7 +81,7 @@ def _unit_killed(found: Match) -> Events | None:
 
 
 def _service_died(found: Match) -> Events:
-    """The service's own lines have its name before them, unless compose was told to leave that out."""
+    """A compose service's death, by its name and without: compose can leave names off the service's lines."""
     return structs.replace(crash(found.string), known_as=found.string.split()[0]), crash(found.string)
 
 
@@ -92,7 +92,7 @@ def _c_assertion(found: Match) -> Events:
 
 
 def weighed_in_build(cause: Cause) -> Cause:
-    """There, what an exception says is often only an effect of the failure, so it weighs little."""
+    """Lower an exception's weight for a build, where it is often only an effect of the failure."""
     weight = Weight.UNEXPLAINED if cause.weight == Weight.EXCEPTION else min(cause.weight, Weight.AFTERMATH)
     return structs.replace(cause, weight=weight)
 
@@ -109,12 +109,12 @@ def _raised(found: Match) -> Events | None:
 
 
 def _traceback(found: Match) -> Events:
-    """One that no logger printed may be the end of a process."""
+    """Read a traceback's first line. Unless a logger printed it, it may be the end of a process."""
     return () if level_in(found.string[: found.start()]) else TRACEBACK
 
 
 def _thrown(found: Match) -> Events:
-    """It follows `terminate called`, and says more."""
+    """Read the `what():` line that follows `terminate called`, and names the C++ exception's cause."""
     return Trouble(cause_of(found.string, Weight.AFTERMATH, otherwise="crashed"))
 
 
@@ -129,13 +129,13 @@ def death(literal: str, after: str = "", before: str = "") -> Rule:
 
 CRASHES = Dialect(
     rules=(
-        # Those that know that memory ran out
+        # Deaths that name a lack of memory
         Rule("Killed process ", r"(\d{1,10}) \(", lambda m: _out_of_memory(m, m[1]), wakes=False, early=True),
         Rule("error: Detected ", r"\d+ oom[-_]kill event", _out_of_memory, wakes=False),
         Rule(": Out Of Memory", "$", _out_of_memory, "srun: error: ", wakes=False),
         Rule("terminated (OOMKilled)", "", _out_of_memory, wakes=False),
         Rule("ERROR: Job failed", ".{0,200}OOMKilled", _out_of_memory, wakes=False),
-        # Before the shells, whose words it goes on with
+        # Before the shells' rules, since this line goes on with a signal's name too
         Rule("Fatal Python error: ", "", _interpreter_died, wakes=False),
         # Shells
         death("Segmentation fault", before=r"(?<![a-z] )$"),

@@ -10,7 +10,7 @@ from trtexporter.records.reasons import Cause
 
 
 class LastReading:
-    """For lines of one shape. `seconds` is where the seconds of their stamp stand."""
+    """Reuses a line's events for the next of its shape, if only the stamp's `seconds` differ."""
 
     def __init__(self, read: Callable[[Match], Events | None], seconds: slice | None) -> None:
         self._read = read

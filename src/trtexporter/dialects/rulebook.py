@@ -27,7 +27,7 @@ class Candidate(Struct, frozen=True, eq=False, gc=False):
     position: int
     gives: Callable[[Match], Events | None]
     producer: Producer | None
-    """Where the line tells."""
+    """None unless the rule or the line's logger shows one."""
     stamp_at: Place | None
     wakes: bool
     """It shows a known producer."""
@@ -69,9 +69,10 @@ class Rulebook:
     def candidates(
         self, shape: str, numbers: tuple[int, ...], awake: bool, header: str = ""
     ) -> list[Candidate]:
-        """`shape` and `header` have each digit as 0, and `numbers` index `literals`.
+        """The rules that may fit lines of this shape, in the order in which to try them.
 
-        Until a stream is awake, only the rules that show a producer apply, and the early ones.
+        `shape` and `header` have each digit as 0, and `numbers` index `literals`. Until a stream is awake,
+        only the rules that show a producer apply, and the early ones.
         """
         candidates = []
         for _, rule, owner in sorted(entry for number in numbers for entry in self._rules.get(number, ())):
@@ -126,7 +127,7 @@ def _as_shape(text: str) -> str:
 
 
 def _searched(literal: str) -> dict[str, None]:
-    """Its end as it stands in a line, and as it does in the line's shape."""
+    """What to search for: the literal's end, both as it stands in a line and as it does in a shape."""
     end = literal.encode()[-_SEARCHED_BYTES:].decode(errors="ignore")
     return dict.fromkeys((end, _as_shape(end)))
 

@@ -94,7 +94,7 @@ DIALECT = Dialect(
     fallbacks=(
         Rule("[TensorRT-LLM][ERROR] ", "", clue),
         Rule("[TRT-LLM] [E] ", "", clue),
-        # They tell whose the next lines of TensorRT are.
+        # These only show that the next lines of TensorRT come from TensorRT-LLM.
         Rule("[TRT-LLM] [I] Set ", "", IGNORED),
         Rule("ly build TensorRT engines", "", IGNORED),
     ),

@@ -59,7 +59,7 @@ def _loop_failed(found: Match) -> Events:
 
 
 def _usage_refused(found: Match) -> Events:
-    """The next line says which flag."""
+    """Fail a start whose command line was refused. The next line says which flag was wrong."""
     return first_line("refused"), start(
         "failed", cause=Cause("bad_arguments", Weight.EXCEPTION, excerpt(found.string))
     )

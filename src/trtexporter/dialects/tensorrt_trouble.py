@@ -76,7 +76,7 @@ _OWN_VERSION = re.compile(f"expecting library version {VERSION}", re.ASCII)
 _EXCEPTION = re.compile(r"[a-z](?:Error|Exception): |what\(\): ")
 
 UNRECOGNISED = Tally("unrecognised_errors")
-# It is deserialized like an engine, and the error before this line looked like a failed load.
+# A timing cache is deserialized like an engine, so the error before this line looked like a failed load.
 _UNREADABLE_TIMING_CACHE = load("cancelled", Stage.LAUNCH, opens=False), warning("invalid_timing_cache")
 
 

@@ -43,11 +43,11 @@ _STARTED = Lifetime("started"), first_line("triton")
 # A server that has long been ready loads models too, so this shows no start by itself.
 _LOADING = start("hinted", Stage.START, phase="models")
 _A_TRITON = start("noted")
-"""It shows that one is there, and nothing of its start."""
+"""Shows that a Triton writes this stream, and nothing of its start."""
 
 
 def _cause(text: str) -> Cause:
-    """Any phrase says more than that the model's code raised."""
+    """The cause in an error of Triton's. It is `model_code` only if no known phrase says more."""
     cause = raised_by(text)
     if cause.weight > Weight.EXCEPTION:
         return cause
@@ -74,7 +74,7 @@ def _initializing(found: Match) -> Events:
 
 
 def _initializing_instance(found: Match) -> Events:
-    """An instance is named after its model, with one or two numbers."""
+    """Note the progress of an instance's model, whose name is the instance's without one or two numbers."""
     shorter = _INSTANCE_SUFFIX.sub("", found[1])
     names = dict.fromkeys((found[1], shorter, _INSTANCE_SUFFIX.sub("", shorter)))
     return tuple(model_load("noted", Stage.START, key=name, opens=False) for name in names)
@@ -96,7 +96,7 @@ def _failed(found: Match) -> Events:
 
 
 def _request_failed(found: Match) -> Events:
-    """An instance is named after its group, which need not be after its model."""
+    """Read a failed request. A traceback's path names the model best: an instance is named for its group."""
     path = _MODEL_FILE.search(found.string[:4096])
     model = path[1] if path else _INSTANCE_SUFFIX.sub("", _INSTANCE_SUFFIX.sub("", found[1]))
     return _A_TRITON, Trouble(_cause(found.string), request=request_id(found.string), model=model)
@@ -154,6 +154,7 @@ DIALECT = Dialect(
         Rule("Pinned memory pool disabled", "", _STARTED, _LOGGED),
         # The table of its options ends the start of a Triton that is embedded, and never listens.
         Rule("| server_id ", r" *\| \S", start("produced", Stage.RETURN)),
+        # This fails no start: a Triton that serves on beside a broken model has started successfully.
         Rule("Internal: failed to load all models", "", start("produced", Stage.END), _LOGGED),
         Rule(
             "Service at ",

@@ -146,7 +146,7 @@ def _bad_option(found: Match) -> Events:
 
 
 def _cuda_failure(found: Match) -> Events:
-    """Other programs print the same, and may go on."""
+    """Fail a trtexec run, but open no attempt: other programs print the same, and may go on."""
     return Step(None, "failed", cause=cause_of(found.string), opens=False)
 
 

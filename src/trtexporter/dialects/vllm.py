@@ -85,7 +85,7 @@ def _arguments(found: Match) -> Events:
 
 
 def _engine_created(found: Match) -> Events:
-    """In a process of its own, the engine is not the first to speak."""
+    """Read the engine's first line. It begins the start, unless the engine has a process of its own."""
     stage = Stage.START if "(EngineCore" in found.string[: found.start()] else Stage.LAUNCH
     return start("progressed", stage, "engine"), *as_tuple(_names(found))
 
@@ -99,7 +99,7 @@ def _downloaded(found: Match) -> Events:
 
 
 def _graphs_captured(found: Match) -> Events:
-    """Before 0.6.5, nothing later says that the engine is up."""
+    """Time the CUDA graphs, and take the engine as up: before 0.6.5, no later line says so."""
     return _pass("cuda_graphs")(found), start("produced", Stage.RETURN)
 
 
@@ -108,7 +108,7 @@ def _dynamo_worker_up(found: Match) -> Events:
 
 
 def _process_gone(found: Match) -> Events:
-    """An offline engine says this when its script ends, too."""
+    """Read that a process is gone. It may be no crash: an offline engine says so when its script ends."""
     is_certain = "(APIServer" in found.string[:_PREFIX_LENGTH] or "(exit code: -9)" in found.string
     return Step("crash", "failed" if is_certain else "raised", cause=cause_of(found.string))
 

@@ -1,4 +1,4 @@
-"""What to try for one failure: as fine as its line allows, and else what suits its reason and its kind.
+"""What to try after a failure, chosen by a phrase in its line, or else by its reason and setting.
 
 Advice is never made from log text, so it can be shown where evidence is withheld.
 """

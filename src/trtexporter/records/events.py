@@ -54,7 +54,7 @@ class Producer(Struct, frozen=True):
 
     name: str
     claims_plain_lines: bool = False
-    """Once it has spoken, TensorRT lines that name no tool are its own."""
+    """After one of its own lines, TensorRT lines that name no tool are taken for this tool's."""
     needs_end_line: bool = False
     """Its build fails if it dies before its own end line, even though TensorRT had finished."""
     builds_side_by_side: bool = False
@@ -64,7 +64,7 @@ class Producer(Struct, frozen=True):
     hosts_models: bool = False
     """It is a server for many models, and the engines inside it are no servers of their own."""
     only_launches: bool = False
-    """It starts another's server, whose tool takes its place as soon as that shows."""
+    """It only launches a server. The tool of that server replaces it, once a line shows which that is."""
 
 
 PLAIN = Producer("tensorrt")
@@ -81,7 +81,7 @@ class Line(Struct, gc=False):
     read_at: float
     """By the pipeline's own clock, which never steps."""
     digest: int
-    """Of this line and the recognised lines before it in the same file."""
+    """A checksum of this line and the recognised lines before it in the same file."""
     times: int = 1
     """How many errors or warnings it stands for, where rsyslog has folded repeats."""
 
@@ -94,7 +94,7 @@ class Step(Event, frozen=True):
     """Something happened to an attempt."""
 
     kind: Kind | None
-    """None for whatever the process is at."""
+    """None for whatever the process is working on."""
     signal: Signal
     stage: Stage = Stage.NONE
     message_id: str = ""
@@ -106,17 +106,17 @@ class Step(Event, frozen=True):
     rank: str | None = None
     """Which of the processes that work together on it wrote the line."""
     seconds: float | None = None
-    """How long it took, by the word of `timer`."""
+    """How long the attempt took, as `timer` measured it."""
     timer: Literal["builder", "wrapper", "run"] = "wrapper"
     """The builder times one pass, and a wrapper all of them. A run's figure beats both."""
     until: Stage = Stage.NONE
-    """The line promises another, and the attempt lasts until that stage."""
+    """The attempt lasts until this stage, because a line such as this one is always followed by another."""
     phase: str | None = None
     """The phase that begins here; or, for a start with `seconds`, the one that took that long."""
     wait: float | None = None
     """How many seconds the next line may take, where that is longer than usual."""
     opens: bool = True
-    """False if it counts only for an attempt that is already in sight."""
+    """False if the step cannot open an attempt, and so counts only for one that exists."""
     may_repeat: bool = False
     """One attempt may print its message several times in the same moment."""
 
@@ -126,15 +126,18 @@ class Name(Event, frozen=True):
 
     names: dict[str, str]
     reach: Literal["next", "last", "lasting", "added", "device", "server"] = "next"
-    """They are the open or next build's; the last build's; every build's; joined to the present ones; the
-    machine's; or those of the server that is starting."""
+    """What the names apply to.
+
+    `next`: the open or next build. `last`: the latest build. `lasting`: every build. `added`: as `next`, but
+    joined to the present names. `device`: the machine. `server`: the server that is starting.
+    """
 
 
 class Figure(Event, frozen=True):
     """A measurement. It goes to the record's field of that name, or else into the record's `figures`."""
 
     kind: Kind | None
-    """Of the latest attempt of this kind, or with None of the process."""
+    """The figure belongs to the latest attempt of this kind, or with None to the process."""
     name: str
     """With a dot before each key, where the field is a dictionary: `engine_memory_bytes.weights`."""
     value: float | str
@@ -150,17 +153,17 @@ class Tally(Event, frozen=True):
 
 
 class Trouble(Event, frozen=True):
-    """It can explain a failure, but shows none by itself."""
+    """An error or a warning that can explain a failure, but is no failure by itself."""
 
     cause: Cause
     fatal_to: Kind | None = None
     """A running attempt of this kind has failed, unless a result follows."""
     runtime_error: bool = False
-    """It counts as one, unless it belongs to an attempt."""
+    """It counts as a runtime error, unless it belongs to an attempt."""
     request: str | None = None
-    """It failed a server's request. Errors with the same id here repeat one another."""
+    """Set if it failed a server's request. Errors with the same id here repeat one another."""
     model: str | None = None
-    """That request's."""
+    """The model that the request was for."""
 
 
 class Readiness(Event, frozen=True):
@@ -179,7 +182,7 @@ class Marker(Event, frozen=True):
     """The program names its own work from here on, which beats the names that the log gives."""
 
     names: dict[str, str]
-    """An empty one takes the earlier name back."""
+    """An empty value withdraws the earlier name."""
     block: BlockTurn | None = None
     """What became of a block of its code that is to build an engine."""
     cause: Cause | None = None

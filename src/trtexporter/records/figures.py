@@ -9,7 +9,7 @@ _FIELDS = {*Build.__struct_fields__, *Benchmark.__struct_fields__}
 
 
 def as_fields(figures: dict[str, float | str]) -> dict[str, Any]:
-    """Those that no field is named after go into `figures`."""
+    """Nest figures by their dotted names, as a result's fields. One with no field goes into `figures`."""
     fields: dict[str, Any] = {}
     for name, value in figures.items():
         if name in _FIELDS:

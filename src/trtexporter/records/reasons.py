@@ -41,7 +41,7 @@ class Weight(IntEnum):
 
     UNEXPLAINED = 0
     EXCEPTION = 1
-    """No rule knows its words, but they say more than a bare verdict."""
+    """An exception that no rule knows. Its words still say more than a bare verdict."""
     CRASH = 2
     AFTERMATH = 3
     ASSERTION = 4
@@ -57,7 +57,7 @@ class Cause(Struct, frozen=True):
     weight: Weight
     evidence: str | None
     reason_in_build: Reason | None = None
-    """Where the same words mean something else during a build."""
+    """Replaces `reason` during a build, where the same words mean something else."""
 
 
 def heavier(first: Cause | None, second: Cause | None) -> Cause | None:

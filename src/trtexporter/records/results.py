@@ -58,14 +58,14 @@ class Build(Record, frozen=True, kw_only=True):
     sparse_layers: dict[str, int] = {}
     timing_cache: Literal["local", "global"] | None = None
     throughput_qps: float | None = None
-    """Of the benchmark that followed. Reports fill it in: a build settles before its benchmark ends."""
+    """From the benchmark after it. Reports fill this in: a build is counted before its benchmark ends."""
     trt_version: str | None = None
     gpu_model: str | None = None
     gpu_uuid: str | None = None
     gpu_capacity_mib: float | None = None
     compute_capability: str | None = None
     figures: dict[str, float] = {}
-    """Those that have no field of their own."""
+    """Measurements that have no field of their own."""
 
     kind: ClassVar[str] = "build"
 
@@ -75,7 +75,7 @@ class Build(Record, frozen=True, kw_only=True):
 
     @property
     def measured_peak_gpu_mib(self) -> float | None:
-        """TensorRT-RTX builds without a GPU, and states a peak of 0."""
+        """The peak, or None for the 0 that TensorRT-RTX states when it builds without a GPU."""
         return self.peak_gpu_mib or None
 
     @property
@@ -94,7 +94,7 @@ class Build(Record, frozen=True, kw_only=True):
 
 class Benchmark(Record, frozen=True, kw_only=True):
     build_id: str
-    """That of the build in the same run, or one of its own for an engine that was only loaded."""
+    """The id of the same run's build, or an id of its own if the engine was only loaded."""
     precision: str
     outcome: Literal["succeeded", "failed"]
     throughput_qps: float | None = None
@@ -119,7 +119,7 @@ class EngineLoad(Record, frozen=True, kw_only=True):
     advice: str | None = None
     ended_at: float | None = None
     build_id: str | None = None
-    """For a failure, that of the build in the same run."""
+    """For a failed load, the id of the same run's build."""
 
     kind: ClassVar[str] = "engine_load"
 
@@ -149,7 +149,7 @@ class ModelState(Record, frozen=True, kw_only=True):
 
 
 class ModelGone(Struct, frozen=True):
-    """It is unloaded, or its server is gone."""
+    """A model was unloaded, or its server is gone."""
 
     source: str
     model: str
@@ -164,7 +164,7 @@ class ServerStart(Record, frozen=True, kw_only=True):
     seconds: float | None = None
     """None if the log does not show its beginning."""
     phases: tuple[Phase, ...] = ()
-    """Each at most once, with the sum of its passes."""
+    """Each phase appears once, with the sum of its passes."""
     reason: Reason | None = None
     evidence: str | None = None
     advice: str | None = None
@@ -197,7 +197,7 @@ class ServerState(Record, frozen=True, kw_only=True):
 
 
 class ServerStates(Struct, frozen=True):
-    """All the servers of one stream, in place of those before."""
+    """All the servers of one stream. It replaces that stream's earlier states."""
 
     source: str
     states: tuple[ServerState, ...]
@@ -216,11 +216,11 @@ class Error(Record, frozen=True, kw_only=True):
 
     @property
     def outcome(self) -> str:
-        """What a metric's feed chooses by."""
+        """The kind, under the name by which a metric's feed selects records."""
         return self.kind
 
     def repeated(self, count: int, time: float) -> "Error":
-        """The first one stays the evidence."""
+        """A copy with more repeats counted. The first line stays the evidence."""
         return structs.replace(self, count=self.count + count, ended_at=time)
 
 
@@ -237,7 +237,7 @@ class Observation(Struct, frozen=True):
 
 Result = Build | Benchmark | EngineLoad | ModelLoad | ServerStart | ServerCrash
 Failure = Result | Error
-"""One that has a reason."""
+"""A record that can have a `reason`."""
 Conclusion = Result | Error | ModelState | ModelGone | ServerStates | Observation
 
 

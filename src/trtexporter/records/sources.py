@@ -18,7 +18,7 @@ def as_labels(labels: Mapping[str, str]) -> Labels:
 
 
 def printable(path: str) -> str:
-    """A path need not be UTF-8, but labels, JSON and the snapshot must be."""
+    """Escape what is not UTF-8 in a path, since labels, JSON and the snapshot must be UTF-8."""
     return path.encode("utf-8", "backslashreplace").decode()
 
 
@@ -75,9 +75,9 @@ class Ending(Struct, frozen=True):
     how: Literal["closed", "crashed", "stopped", "restarted", "deleted"] = "closed"
     """`stopped`: its writer was asked to end, and died of that. `restarted`: its container has a new log."""
     evidence: str = ""
-    """Of a death or a restart, which the log itself cannot tell."""
+    """Describes a death or a restart that the log itself does not show."""
     time: float | None = None
-    """If it was not just now."""
+    """When it ended; None for just now."""
 
 
 CLOSED, DELETED = Ending(), Ending("deleted")

@@ -11,7 +11,7 @@ Stamp = tuple[Clock, float]
 Moment = tuple[float, Stamp | None]
 """When a line was written, in Unix seconds, and its own stamp."""
 Place = tuple[slice, slice, slice, Clock]
-"""Of a stamp in a line: all of it, all before its seconds, its seconds, and its kind if it has no date."""
+"""Where a stamp is in a line: the whole, the part before the seconds, the seconds; its clock if undated."""
 
 _DAY = 86400
 _PERIODS = {"yearless": 366 * _DAY, "daily": _DAY}
@@ -78,7 +78,7 @@ def distance(start: Stamp | None, end: Stamp | None) -> float | None:
 
 
 def signed_distance(start: Stamp | None, end: Stamp | None) -> float | None:
-    """Negative if `end` is the earlier. On a clock that wraps, it is the shorter way round."""
+    """Seconds from `start` to `end`, negative if `end` is earlier. A clock that wraps goes the short way."""
     if start is None or end is None or start[0] != end[0]:
         return None
     seconds, period = end[1] - start[1], _PERIODS.get(start[0])
@@ -86,7 +86,7 @@ def signed_distance(start: Stamp | None, end: Stamp | None) -> float | None:
 
 
 def seconds_between(start: Moment, end: Moment) -> float:
-    """By the log's own clock where it has one, so that a replayed log reads like a live one."""
+    """Seconds between two lines, by their stamps if possible, so that a replay reads like a live log."""
     seconds = 0.0 if start[1] == end[1] is not None else distance(start[1], end[1])
     return abs(end[0] - start[0]) if seconds is None else seconds
 

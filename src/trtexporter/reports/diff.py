@@ -33,7 +33,7 @@ _PROBLEMS = {
 _MISSING = "What is missing succeeded in the baseline, and is not in the new logs. --allow-missing passes it."
 _RENAMED = "Each side has one model, under different names. To compare the two, pass --model NAME."
 _LEAST_COMMON_FIRST = ("precision", "device", "added", "removed", "tactic")
-"""Tactics change in every build."""
+"""The order of a table of changed layers. Tactics come last, since they change in every build."""
 
 
 def diff_sections(diff: Diff, *, every: bool) -> Iterator[Section]:

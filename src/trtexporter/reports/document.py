@@ -15,7 +15,7 @@ TONES: dict[str, Tone] = {
     **dict.fromkeys(("succeeded", "ready"), "good"),
     "unfinished": "doubtful",
 }
-"""Of the cells that hold just one of these words."""
+"""The tone of a cell that holds just one of these words."""
 
 
 class Check(NamedTuple):
@@ -54,7 +54,7 @@ class Column(NamedTuple):
 class Section(NamedTuple):
     heading: str
     titles: Sequence[str] = ()
-    """That of a column of figures starts with `>`."""
+    """The columns' titles. A leading `>` marks a column of figures."""
     rows: Sequence[Row] = ()
     paragraphs: Sequence[str] = ()
     plot: Plot | None = None
@@ -63,7 +63,7 @@ class Section(NamedTuple):
 
     @property
     def columns(self) -> list[Column]:
-        """Those that have something in them."""
+        """The columns that are not empty."""
         return [
             Column(index, title.lstrip(">"), title.startswith(">"))
             for index, title in enumerate(self.titles)

@@ -12,7 +12,7 @@ DOCUMENT_FORMATS = ("table", "markdown", "html", "junit")
 
 
 def render(form: str, sections: Sequence[Section], title: str, *, every: bool) -> str:
-    """With `every`, long tables are not cut short. JUnit's never are, since a failure could hide there."""
+    """Render sections. Long tables are cut, unless `every` is set or the form is JUnit, which lists all."""
     if form == "junit":
         from trtexporter.reports import junit  # Only these two need the XML library.
 

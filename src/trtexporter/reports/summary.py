@@ -141,7 +141,7 @@ class Summary:
         return Section("", paragraphs=lines)
 
     def _advice(self) -> Section:
-        """Each piece once, however many failures it is for."""
+        """The advice, each piece once however many failures it is for."""
         failures = (*self._findings.results, *self._findings.errors)
         pieces = Counter((each.reason, each.advice) for each in failures if each.reason)
         lines = [
@@ -207,7 +207,7 @@ def _variant(result: Result) -> str:
 
 
 def _with_shapes(runs: Sequence[_Run], columns: _Columns[_Run]) -> _Columns[_Run]:
-    """They are worth a column only where they tell a model's runs apart."""
+    """Add a column of input shapes, if they tell a model's runs apart."""
     variants = {(run.model, tuple(run.input_shapes.values())) for run in runs if run.input_shapes}
     if len(variants) == len(dict(variants)):
         return columns

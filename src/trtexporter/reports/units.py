@@ -25,7 +25,7 @@ def mebibytes(mib: float | None) -> str:
 
 
 def size(count: float | None) -> str:
-    """Of bytes."""
+    """A number of bytes in words."""
     if count is None or count >= 2**20:
         return mebibytes(count and count / 2**20)
     return f"{count:,.0f} B" if count < 10_000 else f"{count / 1024:,.0f} KiB"
@@ -36,7 +36,7 @@ def rate(qps: float | None) -> str:
 
 
 def shapes(by_input: dict[str, str]) -> str:
-    """Without the inputs' names where those would not fit a column."""
+    """Input shapes for a column, without the inputs' names if those would not fit."""
     text = shapes_in_words(by_input)
     text = text if len(text) <= _MAX_SHAPES else ",".join(by_input.values())
     return text if len(text) <= _MAX_SHAPES else text[: _MAX_SHAPES - 1] + "…"

@@ -16,11 +16,11 @@ class ConfigFile:
         self._read = read
         self._read_version = self._seen_version = version_of(*self._paths)
         self._is_rereadable = bool(self._read_version)
-        """A pipe is not: a second read would find it empty, and drop every setting."""
+        """False for a pipe: a second read would find it empty, and drop every setting."""
         self.at_start = self._latest = read()
 
     def has_settled_anew(self) -> bool:
-        """Whether it has changed, and has stayed so since the last call: half of a file may be valid too."""
+        """Whether the file has changed, and not again since the last call: half a file may be valid too."""
         before, self._seen_version = self._seen_version, version_of(*self._paths)
         return before == self._seen_version != self._read_version
 
@@ -29,7 +29,7 @@ class ConfigFile:
         if not self._is_rereadable:
             return self.at_start
         settings = self._read()
-        # `slow-command > config.yaml` and a full disk both leave it so.
+        # Refuse an empty file, as `slow-command > config.yaml` and a full disk both leave one.
         if settings != self._latest and any(not size for _, size, _ in self._read_version or []):
             raise SetupError("the config file is empty; to drop all its settings, leave a comment in it")
         self._latest = settings

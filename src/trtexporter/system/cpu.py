@@ -32,7 +32,7 @@ def check_cpu() -> None:
 
 
 def _features_from_glibc() -> set[str] | None:
-    """glibc 2.33 and later ask the CPU itself. That holds under an emulator, where /proc shows the host's."""
+    """Ask the CPU itself, through glibc 2.33 or later. Under an emulator, /proc shows the host's CPU."""
     try:
         leaf = ctypes.CDLL(None)["__x86_get_cpuid_feature_leaf"]
     except (AttributeError, OSError):

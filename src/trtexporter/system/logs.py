@@ -57,7 +57,7 @@ def is_backed_up() -> bool:
 
 
 def flush_log() -> None:
-    """For an exit that skips the interpreter's own."""
+    """Write out the waiting lines, before an exit that skips the interpreter's own flush."""
     _STDERR.flush()
 
 

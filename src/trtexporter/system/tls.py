@@ -13,7 +13,7 @@ from trtexporter.system.renewal import Renewing
 def renewing_context(
     cert: str, key: str | None, client_ca: str | None = None
 ) -> Callable[[], ssl.SSLContext]:
-    """Call the result for each connection, and it has the certificate that the files hold by then.
+    """A function to call for each connection: its context has the certificate now in the files.
 
     With `client_ca`, clients must hold a certificate from it.
     """

@@ -32,7 +32,7 @@ class Attempt(Struct, gc=False):
     cause: Cause | None = None
 
     first_stage: Stage = Stage.NONE
-    """The earliest that the log showed."""
+    """The earliest stage that the log showed."""
     stage: Stage = Stage.NONE
     until: Stage = Stage.NONE
     message_ids: tuple[str, ...] = ()
@@ -42,10 +42,10 @@ class Attempt(Struct, gc=False):
     last_digest: int = 0
     heard_at: float = 0
     patience: float | None = None
-    """From `heard_at`."""
+    """Seconds from `heard_at` until it times out."""
 
     seconds: dict[str, float] = {}
-    """By who timed it."""
+    """The durations that lines reported, by `Step.timer`."""
     figures: dict[str, float | str] = {}
     phases: list[tuple[str, Moment]] = []
     memory: dict[str, list[tuple[float, float]]] = {}
@@ -74,7 +74,7 @@ class Attempt(Struct, gc=False):
         return advance(self.kind, self.state, signal, self.stage, self.until, _NONE, _NONE, strict).state
 
     def move(self, signal: Signal) -> None:
-        """For a signal that comes with no step."""
+        """Apply a signal that comes with no step."""
         self.state = self.after(signal)
         if self.state in COUNTED:
             self.patience = None
@@ -114,7 +114,7 @@ class Attempt(Struct, gc=False):
         self.cause = heavier(self.cause, cause)
 
     def measure(self, figure: Figure, line: Line) -> None:
-        """For a figure that does not simply replace the last of its name."""
+        """Combine a figure with the earlier one of its name, as its `keep` says."""
         name, value = figure.name, figure.value
         if figure.keep == "under_heading":
             name = f"{self.figures.get('heading')}.{name}"

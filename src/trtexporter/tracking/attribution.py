@@ -21,7 +21,10 @@ _NO_FIT, _AS_REPEAT, _FITS = range(3)
 
 
 def choose(process: Process, attempts: list[Attempt], step: Step, line: Line) -> list[Attempt]:
-    """Progress goes to the oldest that fits, and bad news to the newest. Empty if it shows a new attempt."""
+    """The attempts that take the step; none if it shows a new one.
+
+    Progress goes to the oldest that fits, and bad news to the newest.
+    """
     if step.signal == "noted":
         attempts = sorted(attempts, key=lambda attempt: attempt is not process.current.get(attempt.kind))
     elif step.signal in BAD_NEWS and not step.key:
@@ -33,7 +36,7 @@ def choose(process: Process, attempts: list[Attempt], step: Step, line: Line) ->
 
 
 def explained_by(process: Process, trouble: Trouble, line: Line) -> list[Attempt]:
-    """The builds that are open or have just failed, or else the latest load."""
+    """What an error could explain: the builds that are open or have just failed, or else the latest load."""
 
     def has_just_failed(attempt: Attempt) -> bool:
         return attempt.state in FAILING and is_near(process, attempt, line)
@@ -58,7 +61,7 @@ def is_near(process: Process, attempt: Attempt, line: Line, signal: Signal = "er
 
 
 def fit(process: Process, attempt: Attempt, step: Step, line: Line) -> int:
-    """How well: not at all, as a repeat, or plainly."""
+    """How well a step fits an attempt: _NO_FIT, _AS_REPEAT or _FITS."""
     state, signal = attempt.state, step.signal
     if step.key and attempt.key and (step.key != attempt.key or _differ(step.version, attempt.version)):
         return _NO_FIT
@@ -98,7 +101,7 @@ def _differ(first: str | None, second: str | None) -> bool:
 
 
 def _has_passed(attempt: Attempt, step: Step) -> bool:
-    """For a step at or before the attempt's stage."""
+    """Whether the attempt is past this step, whose stage is the attempt's own or an earlier one."""
     if step.until == Stage.END or attempt.state in ("aborted", "between_passes"):
         return attempt.state != "suspected"
     # The builder goes through its stages once for each optimization profile.

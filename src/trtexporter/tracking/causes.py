@@ -21,13 +21,13 @@ class RuntimeFault(Struct, gc=False):
 
 
 class Unclaimed(Struct):
-    """Methods that return errors have given them up, and the caller counts them as runtime errors."""
+    """A stream's or a server's waiting errors. The caller counts those returned as runtime errors."""
 
     cause: Cause | None = None
     latest: Moment = (0, None)
     errors: list[RuntimeFault] = []
     first: Moment = (0, None)
-    """Of `errors`, which wait only for a short quiet. The cause waits for longer."""
+    """When the first of `errors` came. They wait only a few seconds, and the cause waits longer."""
     due: float = 0
 
     def hold(self, cause: Cause, line: Line, error: RuntimeFault | None) -> None:
@@ -38,7 +38,7 @@ class Unclaimed(Struct):
             self.errors.append(error)
 
     def hold_repeats(self, error: RuntimeFault, line: Line) -> list[RuntimeFault]:
-        """As if each of its `count` had come on a line of its own."""
+        """Hold a folded error as if each repeat had a line of its own, and return those that overflow."""
         waiting, given_up = (len(self.errors) + error.count - 1) % _MAX_ERRORS + 1, []
         if waiting < len(self.errors) + error.count:
             given_up = [*self.give_up_errors(), structs.replace(error, count=error.count - waiting)]
@@ -59,7 +59,7 @@ class Unclaimed(Struct):
         return self.give_up_errors() if is_due else []
 
     def release(self) -> list[RuntimeFault]:
-        """Something new has begun, which they cannot explain."""
+        """Forget the cause and give up the errors, since they cannot explain what has now begun."""
         self.cause = None
         return self.give_up_errors()
 

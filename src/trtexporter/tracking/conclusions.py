@@ -60,7 +60,7 @@ class Conclusions:
             self._error("runtime", error, setting)
 
     def server_states(self, servers: list[Server]) -> None:
-        """Tells of them if they have changed."""
+        """Record the servers' states, if they have changed."""
         if not (servers or self._servers_shown):
             return
         shown = [(s.tool, self._served(s), _IS_READY[s.status]) for s in servers if s.status in _IS_READY]
@@ -224,7 +224,7 @@ def _cause_of(attempt: Attempt, outcome: Outcome) -> Cause | None:
 
 
 def _error_so_far(attempt: Attempt) -> Cause | None:
-    """A tool may stop after an error without another word, and leave its build open."""
+    """The error to show for an open build, since a tool may stop after one without another word."""
     cause = attempt.cause
     return cause if cause and cause.weight != Weight.WARNING and attempt.state != "produced" else None
 

@@ -82,7 +82,7 @@ class Counting:
             process.remove(attempt)
 
     def patience(self, process: Process, attempt: Attempt) -> float | None:
-        """The state's own, or longer where a later line is expected to name, claim or undo the attempt."""
+        """Seconds until the attempt times out: longer than usual if a line may yet name, claim or undo it."""
         if attempt.patience is None or process.status == "ended":
             return attempt.patience
         awaits_parent = attempt.state in FAILING and process.loading and POLICIES[attempt.kind].parent
@@ -93,7 +93,7 @@ class Counting:
         return max(attempt.patience, _SAVING_SECONDS if is_saving else 0)
 
     def is_late(self, process: Process, attempt: Attempt) -> bool:
-        """Whether, by the log's own stamps, its timer would have run out."""
+        """Whether the attempt's timer would have run out, by the log's own stamps."""
         now = self._state.moment
         # In a backlog, a line with no stamp may have been written at any time before the next stamp.
         if not attempt.patience or attempt.latest == now or (now[1] and not attempt.latest[1]):

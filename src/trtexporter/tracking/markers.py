@@ -30,7 +30,7 @@ class Markers:
             self._routing.step(Step("build", "hinted"), line)
 
     def _fail(self, cause: Cause | None, line: Line) -> None:
-        """A build that has its engine does not take the step."""
+        """Fail the build of a block that raised an exception, unless it has its engine already."""
         process = self._runs.all[-1]
         # A load displaces a build that has not begun, but one that failed has given the block no engine.
         for load in () if process.of("build") else process.of("engine_load")[-1:]:
@@ -39,7 +39,7 @@ class Markers:
         self._routing.step(Step("build", "failed", cause=cause, opens=False), line)
 
     def _rename(self, marker: Marker) -> None:
-        """What is already at work keeps the name that it has."""
+        """Take a marker's names. An attempt that is already at work keeps the name that it has."""
         state, names = self._state, marker.names
         if marker.block:
             state.marked = state.marked_outside_blocks | _given(names)

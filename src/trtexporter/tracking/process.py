@@ -29,14 +29,14 @@ class Process(Struct, eq=False):
     attempts: dict[str, list[Attempt]] = {}
     """By `slot_of`, oldest first."""
     current: dict[Kind, Attempt] = {}
-    """Of each kind, the one that took a step last. Figures and names go to it."""
+    """The attempt of each kind that took a step last. Figures and names go to it."""
     loading: dict[str, None] = {}
     """The slots of the model loads that are open, as an ordered set."""
 
     names: dict[str, str] = {}
-    """What it is working on now."""
+    """The names, such as model and precision, of what it is working on now."""
     next_names: dict[str, str] = {}
-    """Those that no build has taken yet."""
+    """Names that no build has taken yet."""
     lasting_names: dict[str, str] = {}
     device: dict[str, str] = {}
 
@@ -47,7 +47,7 @@ class Process(Struct, eq=False):
         return self.attempts.get(kind) or []
 
     def at_work(self, kind: Kind) -> list[Attempt]:
-        """Those that a death of the process is blamed on."""
+        """The attempts of this kind that a death of the process would fail."""
         at_once = POLICIES[kind].at_once
         if at_once == "one_for_each_key":
             return [load] if (load := self.loading_model()) else [self.attempts[s][-1] for s in self.loading]
@@ -57,7 +57,7 @@ class Process(Struct, eq=False):
         return [load for slot in self.loading for load in self.attempts[slot] if load.state in UNDECIDED]
 
     def may_open(self, kind: Kind) -> bool:
-        """A run builds only if it was asked to, and does the first thing in its tasks only once."""
+        """Whether a new attempt fits the run: it builds only if asked to, and does its first task once."""
         if self.tasks is None or kind not in ("build", *self.tasks[:1]):
             return True
         return kind in self.tasks and not self.of(kind)
@@ -87,7 +87,7 @@ class Process(Struct, eq=False):
                 self.loading[slot] = None
 
     def loading_model(self) -> Attempt | None:
-        """TensorRT's lines name no model. They can be placed only if one model could have caused them."""
+        """The model load that TensorRT's lines belong to, if only one could have caused them."""
         if not 0 < len(self.loading) <= _MAX_PARENTS_TOLD_APART:
             return None
         loads = [self.attempts[slot][-1] for slot in self.loading]
@@ -100,7 +100,7 @@ class Process(Struct, eq=False):
         return self.names.get("model")
 
     def names_for(self, kind: Kind) -> dict[str, str]:
-        """Those of an attempt that opens now."""
+        """The names for an attempt that opens now."""
         if kind == "build":
             self.names = self.lasting_names | self.next_names
         if self.loading:

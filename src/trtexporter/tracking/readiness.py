@@ -21,7 +21,7 @@ class Models:
         self._conclusions = conclusions
 
     def has(self, model: str, version: str | None, *wanted: Standing) -> bool:
-        """With no version, whether any has."""
+        """Whether this version of the model, or with None any version, has one of these standings."""
         versions = self.standings.get(model, {})
         return versions.get(version) in wanted if version else any(s in wanted for s in versions.values())
 
@@ -30,7 +30,7 @@ class Models:
             self.standings[model][version] = "replacing"
 
     def concluded(self, load: Attempt) -> None:
-        """If a load fails, a copy that was ready before goes on serving."""
+        """Take a load's outcome. If it failed, a copy that was ready before goes on serving."""
         model, version = load.key or "", load.version or NO_VERSION
         is_replacing = version and self.has(model, version, "replacing")
         tool, time = load.producer.name, load.latest[0]
@@ -54,7 +54,7 @@ class Models:
                     self._forget(model, number)
 
     def absent(self, model: str) -> None:
-        """It was asked for but does not exist, so there is nothing that could be ready."""
+        """Forget a model that was asked for but does not exist, since it could never be ready."""
         if NO_VERSION in self.standings.get(model, ()):
             self._forget(model, NO_VERSION)
 
@@ -64,7 +64,7 @@ class Models:
                 self.unloading(model, version)
 
     def server_gone(self) -> None:
-        """What was ready is unknown now. A failure stands until the model loads."""
+        """Forget the models that were ready. A failure stands until the model loads."""
         for model, versions in list(self.standings.items()):
             for version in [number for number, standing in versions.items() if standing != "failed"]:
                 self._forget(model, version)

@@ -60,7 +60,7 @@ class Routing:
         return sum(self._give(process, *each, line) for each in zip(chosen, steps, strict=True)) > 0
 
     def trouble(self, event: Trouble, line: Line) -> None:
-        """Offer its cause to what it could explain. With no build at work, it also waits for a verdict."""
+        """Offer an error's cause to the attempts that it could explain. With no build at work, hold it."""
         process = self._runs.all[-1]
         is_servers = bool(self._servers) and self._counting.servers.trouble(event, line)
         if event.request is not None and (event.model or not process.loading):
@@ -82,7 +82,7 @@ class Routing:
             self._hold(process, event.cause, line, runtime_error=event.runtime_error and not is_accounted_for)
 
     def death(self, process: Process, cause: Cause | None, line: Line) -> None:
-        """Fail what is open."""
+        """Fail the open attempts of a process that has died."""
         if process.status == "interleaved":
             # One of them has died, and the others will print their banners.
             for each in self._runs.all:
@@ -105,7 +105,7 @@ class Routing:
             self._counting.take(process, load, Step(load.kind, "failed", cause=cause), "failed", line)
 
     def _writer_of(self, process: Process, step: Step, line: Line) -> Process | None:
-        """None if the step has been dealt with, or cannot be placed."""
+        """The process that wrote the step. None if the step has been dealt with, or cannot be placed."""
         is_fresh_start = process.status == "ended" and step.signal == "hinted"
         if process.status == "ended":
             if self._is_late_output(process, step, line):
@@ -162,12 +162,12 @@ class Routing:
         return not step.opens and len(self._runs.all) == 1
 
     def _fail_task(self, process: Process, step: Step, line: Line) -> None:
-        """The process has failed at what it was doing, or else at what it would have done next."""
+        """Fail what the process was doing, or else what it would have done next."""
         tasks = _DEFAULT_TASKS if process.tasks is None else process.tasks
         if process.tasks is None and not step.opens:
             self._hold(process, step.cause, line)
         elif not step.opens and process.has_optimized() and _is_building(process, line):
-            # Inside the builder it is a plugin's word, and not the run's.
+            # While the builder is at work, such a line is a plugin's complaint, and not the run's verdict.
             self.place(process, "build", structs.replace(step, signal="erred"), line)
         elif any(self.place(process, kind, step, line) for kind in _BLAMED_FIRST) or not tasks:
             return
@@ -218,7 +218,7 @@ def _is_building(process: Process, line: Line) -> bool:
 
 
 def _is_another_programs(run: Process, step: Step) -> bool:
-    """For a step that comes long after the run's last."""
+    """Whether a step that comes long after the run's last shows that another program is building."""
     if step.kind != "build" or not step.opens or not (step.signal == "hinted" or step.cause):
         return False
     return not any(b.state in OPEN and (step.cause or b.stage < Stage.OPTIMIZE) for b in run.of("build"))

@@ -14,7 +14,7 @@ from trtexporter.tracking.state import TrackerState
 from trtexporter.tracking.states import COUNTED, FAILING
 
 _PRESUMED_DEAD_SECONDS = 10
-"""After the run that cut it off has ended."""
+"""A silent run is presumed dead this long after the run that interrupted it has ended."""
 _FORGOTTEN_SECONDS = 600
 
 
@@ -26,7 +26,7 @@ class Runs:
         self._conclusions = conclusions
 
     def living(self) -> Process:
-        """The one that writes now. After one has ended, that is an earlier one, or one with no banner."""
+        """The process that writes now. If the last has ended, it is an earlier one, or one with no banner."""
         process = self.all[-1]
         if process.status == "ended":
             self.close(process)
@@ -54,7 +54,7 @@ class Runs:
         self._describe(self.all[-1], event, line)
 
     def identify(self, event: Lifetime, line: Line) -> None:
-        """The line says whose it is. Where the log began in mid-run, it is the first to name the model."""
+        """Switch to the run that a line names. In a log that began in mid-run, this names its model."""
         if event.key and self.all[-1].status == "ended":
             self.living()
         process = self._find(event) if event.key else self.living()
@@ -66,7 +66,7 @@ class Runs:
         self._describe(process, event, line)
 
     def dying(self, event: Lifetime, line: Line) -> Process:
-        """The one whose death is reported. If that could be one of several, it is `interleaved`."""
+        """The process whose death is reported. If that could be one of several, it is `interleaved`."""
         if event.names and (named := self._find(event)) and named.tasks and named.status != "ended":
             self._bring_forward(named, line)
             return named
@@ -77,7 +77,7 @@ class Runs:
         return last
 
     def end(self, line: Line, *, died: bool) -> None:
-        """It stays, to take what is late on stderr, and a failure may yet get its cause from that."""
+        """End the process that writes now. It is kept, since late stderr may yet give a failure its cause."""
         process = self.all[-1]
         for attempt in process.every():
             is_vague = attempt.cause is None or attempt.cause.weight == Weight.UNEXPLAINED
@@ -89,7 +89,7 @@ class Runs:
             others[0].status = "silent"
 
     def move_on(self) -> None:
-        """The process goes on to other work. What is still at work may be its child's."""
+        """End the attempts of a process that begins other work. Those still running may be a child's."""
         process = self.all[-1]
         for attempt in process.every():
             if attempt.state not in ("running", "produced") or attempt.kind == "engine_load":
@@ -97,7 +97,7 @@ class Runs:
                 process.remove(attempt)
 
     def next_program(self, line: Line) -> Process:
-        """A step that no run can have taken shows that they are all over."""
+        """End all runs, after a step that none of them can have taken. Returns a process with no banner."""
         while (process := self.living()).tasks is not None:
             self.end(line, died=False)
         return process
@@ -109,7 +109,7 @@ class Runs:
         self.all.remove(process)
 
     def interleave(self, earlier: Process, line: Line) -> None:
-        """It is alive after all, so what the later ones were told may have been about it."""
+        """Mark `earlier` and all later processes as writing at once, and forget their doubtful progress."""
         self._state.runs_in_parallel = True
         for process in self.all[self.all.index(earlier) :]:
             if process.status != "interleaved":
@@ -135,7 +135,7 @@ class Runs:
         process.status = "writing"
 
     def _find(self, event: Lifetime) -> Process | None:
-        """A saved log may have lost the end of a command line, so the model's name will do."""
+        """Find a run by its command line, or else by its model: a saved log may have cut the line short."""
         model = event.names.get("model")
         by_key = (process for process in reversed(self.all) if event.key and process.key == event.key)
         by_model = (

@@ -29,7 +29,7 @@ class Server(Struct, eq=False):
     status: Status = "unknown"
     names: dict[str, str] = {}
     failed_load: Cause | None = None
-    """Of the models that failed to load while it started."""
+    """The weightiest cause among the models that failed to load while the server started."""
     readings: dict[str, tuple[float, str | None]] = {}
     """Figures, each with its model, that wait for the server's name or for the end of a trial."""
     engine_stage: Stage = Stage.NONE
@@ -58,7 +58,7 @@ class Server(Struct, eq=False):
 
     @property
     def has_served(self) -> bool:
-        """A library's lines alone do not show a server, but a host's do."""
+        """Whether its death would be a crash. If its start was not seen, that holds only for a host."""
         return self.status in ("ready", "vanished") or (
             self.status == "unknown" and self.producer.hosts_models
         )
@@ -71,7 +71,7 @@ class Server(Struct, eq=False):
         self.status = SERVER_TRANSITIONS[self.status].get(turn, self.status)
 
     def note_engine_stage(self, stage: Stage) -> None:
-        """A trial begins or ends, and what was read before is not of the real run."""
+        """Drop the waiting figures when a trial run begins or ends, since they are not the real run's."""
         if stage in (Stage.OPTIMIZE, Stage.ASSEMBLE):
             self.engine_stage, self.readings = stage, {}
 
@@ -108,7 +108,10 @@ class Server(Struct, eq=False):
 
 
 def _retells(error: RuntimeFault, told: RuntimeFault) -> bool:
-    """Each layer of a server tells of one failed request in its own words. A model's code is the last."""
+    """Whether `error` is the failed request of `told`, in the words of another layer of the server.
+
+    An error of the model's own code never is: it is counted anew.
+    """
     is_same_model = len({error.model, told.model} - {None}) < 2
     return (
         is_same_model

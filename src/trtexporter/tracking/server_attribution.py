@@ -12,7 +12,10 @@ from trtexporter.tracking.states import FAILING
 
 
 def find(servers: list[Server], step: Step) -> Server | None:
-    """Only a start's first lines can show a new replica. Its workers' lines may name none, or another."""
+    """The server that a step is about, or None for a new one.
+
+    Only a start's first lines can show a new replica. Its workers' lines may name none, or another.
+    """
     named = next((server for server in servers if server.replica == step.key), None)
     if _is_first_line(step) or (named and step.key):
         return named
@@ -21,7 +24,10 @@ def find(servers: list[Server], step: Step) -> Server | None:
 
 
 def is_guest(server: Server, step: Step, line: Line) -> bool:
-    """Lines that any program prints are a guest's too. A server that promises to listen is no guest."""
+    """Whether the step comes from an engine inside `server`, which hosts models.
+
+    Lines that any program could print count as a guest's. A server that promises to listen is no guest.
+    """
     is_anothers = line.producer != server.producer or not step.opens
     return server.producer.hosts_models and server.is_alive and is_anothers and not step.until
 
@@ -33,10 +39,12 @@ def begins_anew(server: Server, step: Step, line: Line) -> bool:
         is_verdict = (step.kind, step.signal) == ("start", "failed") and attempt.state != "succeeded"
         return is_verdict or _is_first_line(step)
     if not server.is_alive:
-        # A server that never got ready cannot crash, so that is another's death.
+        # A server that never got ready cannot crash, so a crash then is another server's.
         is_news = step.kind == "start" or (attempt.kind == "start" and attempt.state in FAILING)
+        # The death may have been only a child's, as with a shell's `Killed`. A line that shows the server at
+        # work, over two minutes after its last line before that, makes it ready again.
         is_later = step.opens and is_news and not server.is_near(line)
-        # One that listens after all was wrongly taken for failed.
+        # A server that listens after all was wrongly taken for failed.
         is_back = (
             server.status == "dead" and step.opens and (step.signal, step.stage) == ("succeeded", Stage.END)
         )

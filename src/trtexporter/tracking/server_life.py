@@ -14,7 +14,7 @@ from trtexporter.tracking.server import Server
 from trtexporter.tracking.states import COUNTED, FAILING, OPEN, QUIET_SECONDS, TURN_AT
 
 _FRESH_SECONDS = 15
-"""An older error gives way to the failure's own. If the server has served since, it was likely a client's."""
+"""An error older than this yields to a failure's own. If the server served on, it was likely a client's."""
 _UNLOADING_SECONDS = 60
 """A host that gives up says so only after it has unloaded its models."""
 _RESTART_SECONDS = 400
@@ -27,7 +27,7 @@ class ServerLife:
         self._on_failure = on_failure
 
     def progress(self, server: Server, step: Step, line: Line) -> None:
-        """A step that is no verdict of failure."""
+        """Move the start on by a step that does not report a failure."""
         attempt, signal = server.attempt, step.signal
         is_in_trial = server.engine_stage == Stage.OPTIMIZE and attempt.state == "running"
         is_trial_work = is_in_trial and signal == "used" and step.stage < Stage.USE
@@ -35,7 +35,7 @@ class ServerLife:
             return
         is_held_back = attempt.awaits or (signal == "produced" and server.failed_load)
         if signal in ("produced", "succeeded") and step.stage < Stage.END and is_held_back:
-            # Its engine is up, but it has yet to listen, or may give up over a model.
+            # The engine is up, but the server has yet to listen, or may give up over a model that failed.
             signal = "progressed"
         if signal in ("progressed", "produced", "succeeded", "used"):
             # An error that the start outlives is no cause.
@@ -48,7 +48,7 @@ class ServerLife:
 
     def suspect(self, server: Server, step: Step, line: Line) -> None:
         """A traceback has begun: the start has failed, unless it goes on."""
-        # A script whose engine is up has started it, whatever the script does next.
+        # Once a script's engine is up, its start has succeeded, whatever the script does next.
         is_scripts = step.wait and server.attempt.state == "produced"
         if server.may_be_starting and not is_scripts:
             server.attempt.blame(server.unclaimed.claim())
@@ -67,7 +67,7 @@ class ServerLife:
         self._take(server, Step("crash", "failed"), "failed", line)
 
     def leave(self, server: Server, line: Line) -> None:
-        """It is going or gone. A start that is open is unfinished, unless a verdict or a restart follows."""
+        """Note that the server is going. An open start is unfinished, unless a verdict or restart follows."""
         attempt = server.attempt
         if attempt.state not in OPEN:
             return

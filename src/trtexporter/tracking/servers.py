@@ -20,14 +20,14 @@ MAX_REPLICAS = 64
 class Servers:
     def __init__(self, state: TrackerState, conclusions: Conclusions, models: Models) -> None:
         self.all = state.servers
-        """The one that the latest line was about is the last."""
+        """The server that the latest line was about is the last."""
         self._state = state
         self._conclusions = conclusions
         self._models = models
         self._life = ServerLife(conclusions, self._on_failure)
 
     def step(self, step: Step, line: Line) -> None:
-        """Of a start or a crash."""
+        """Give a step of a start or a crash to its server, or begin a new server with it."""
         self._catch_up(line)
         server = find(self.all, step)
         if server and is_guest(server, step, line):
@@ -45,7 +45,7 @@ class Servers:
         self._take(server, step, line)
 
     def overhear(self, step: Step, line: Line) -> None:
-        """A step of a build or a load, which may be a part of the start."""
+        """Take note of a step of a build or a load, which may be a part of the server's start."""
         self._catch_up(line)
         server = self.all[-1]
         if step.kind != "model_load" and step.signal != "raised":
@@ -58,7 +58,7 @@ class Servers:
             server.timeline.take(took, line)
 
     def model_loaded(self, load: Attempt) -> None:
-        """Or failed to. Either way, the errors so far were its own."""
+        """Note that a model load has ended, well or not. The errors so far cannot explain a later failure."""
         server = self.all[-1]
         self._conclusions.runtime_errors(server.unclaimed.release(), "server")
         if load.state == "counted_success":
@@ -67,7 +67,7 @@ class Servers:
             server.failed_load = heavier(server.failed_load, load.cause)
 
     def trouble(self, event: Trouble, line: Line) -> bool:
-        """Says whether the error is the server's affair, and so no runtime error of TensorRT's own."""
+        """Offer an error to the server. True if it belongs to a start or a death, and is no runtime error."""
         self._catch_up(line)
         server = self.all[-1]
         if event.request is not None and not (self._is_loading and event.model is None):
@@ -89,7 +89,7 @@ class Servers:
             self._life.publish_readings(server)
 
     def lifetime(self, event: Lifetime, line: Line) -> None:
-        """Such a line does not say which replica it is about. Only a restart is about all of them."""
+        """Apply a process's end or restart. It names no replica, so only a restart applies to replicas."""
         for server in self.all:
             # A start that was stopped has waited for just this.
             if server.is_alive or event.change != "restarted":
@@ -100,7 +100,7 @@ class Servers:
                 self._end_in_sight(server, event, line)
 
     def starting(self) -> list[ServerStart]:
-        """Not those without a beginning, such as a node's that only holds ranks, and never says ready."""
+        """The starts in progress whose first line was seen. A node that only holds ranks is left out."""
         begun = (server for server in self.all if server.attempt.first_stage == Stage.LAUNCH)
         return [self._conclusions.start(each, "in_progress") for each in begun if each.status == "starting"]
 
@@ -123,7 +123,7 @@ class Servers:
                 self._conclusions.runtime_errors(server.unclaimed.give_up_errors(), "server")
 
     def end(self, *, writer_gone: bool) -> None:
-        """A failure outlives the stream. What else the log last showed does so only if its writer may too."""
+        """Count what is open as the stream ends. Dead servers are kept, and others if their writer lives."""
         for server in list(self.all):
             was_starting = server.status == "starting"
             self._retire(server)
@@ -196,7 +196,7 @@ class Servers:
                 self._state.unclaimed.hold(step.cause, line, None)
 
     def _verdict(self, server: Server, step: Step, line: Line) -> None:
-        """The server says that it could not start."""
+        """Take a server's own word that it could not start."""
         state, cause = server.attempt.state, heavier(server.failed_load, step.cause)
         # A host unloads its models before it says so, and that looks like an orderly stop.
         is_giving_up = server.producer.hosts_models and (server.has_open_start or state == "suspected")
@@ -254,7 +254,7 @@ class Servers:
             server.blame(cause, line)
 
     def _is_under_way(self, server: Server) -> bool:
-        """Whether it is starting. Where the log began later, a load or an engine at work shows that."""
+        """Whether the server is starting. If the log began later, a load or an engine at work shows that."""
         if server.attempt.state == "suspected":
             return self._is_loading if server.producer.hosts_models else server.attempt.stage > Stage.NONE
         return server.has_open_start

@@ -12,13 +12,13 @@ from trtexporter.tracking.server import Server
 
 class TrackerState(Struct):
     processes: list[Process]
-    """The one that writes now is the last."""
+    """The process that writes now is the last."""
     unclaimed: Unclaimed
     servers: list[Server] = []
     models: dict[str, dict[str, Standing]] = {}
     unwrapped: list[UnwrappedBuild] = []
     moment: Moment = (0, None)
-    """Of the latest line."""
+    """When the latest line was written."""
     runs_in_parallel: bool = False
     """The stream has shown processes that write at once, so a silent one is likely alive."""
     marked: dict[str, str] = {}

@@ -166,7 +166,7 @@ COUNTED: dict[State, Literal["succeeded", "failed", "unfinished"]] = {
 }
 
 QUIET_SECONDS = 4
-"""For a trailing figure, or a cause that is late on stderr."""
+"""How long an outcome waits for a trailing figure, or for a cause that is late on stderr."""
 _BUILDER_SILENCE_SECONDS = 600
 """A builder at work, or a tool that owes its end line, can be silent for minutes."""
 _TRIAL_RUN_SECONDS = 60
@@ -182,20 +182,20 @@ _PATIENCE: dict[State, float] = {
 
 class Policy(NamedTuple):
     without_evidence: State
-    """What becomes of one that is still running at the end."""
+    """The state that an attempt ends in if no line shows its outcome."""
     patience: dict[State, float]
-    """In seconds. In any other state it waits for as long as its stream lives."""
+    """Seconds until `timed_out`, by state. In any other state it waits for as long as its stream lives."""
     at_once: Literal["one", "many", "one_for_each_key"] = "one"
     parent: Kind | None = None
     """It is a part of an attempt of that kind, which takes its cause."""
     claims_errors: bool = True
-    """The errors just before it shows are its own, and no runtime errors."""
+    """Errors just before an attempt shows belong to it, and are not counted as runtime errors."""
     overrides: Mapping[tuple[State, Signal], State] = {}
-    """These come before TRANSITIONS."""
+    """Transitions that replace those in TRANSITIONS."""
 
 
 _LISTEN_SECONDS = 30
-"""From an engine that is up until its server listens, if it has a listener at all."""
+"""How long a start whose engine is up waits for its server to listen. It may have no listener."""
 _BIND_SECONDS = 5
 """A server says that it listens before it finds that its port is taken."""
 _START: Mapping[tuple[State, Signal], State] = {
@@ -277,7 +277,7 @@ def advance(
     kind: Kind, state: State, signal: Signal, reached: Stage, until: Stage,
     step_stage: Stage, step_until: Stage, needs_end_line: bool, repeats: bool = False,
 ) -> Move:  # fmt: skip
-    """Every transition: the table's, and the two that follow from it with no further line.
+    """Apply a signal: the table's transition, and the two that follow from it with no further line.
 
     The attempt has `reached` a stage and lasts `until` another. `repeats`: it has had this message before.
     """

@@ -1,4 +1,4 @@
-"""Which results a line is about, for a reader that learns more from the lines than tracking does."""
+"""Which run or build a line is about, for `analysis`, which reads more from the lines than tracking does."""
 
 from trtexporter.records.results import UNKNOWN
 from trtexporter.tracking.attempt import Attempt
@@ -40,7 +40,7 @@ class Subject:
 
     @property
     def build_id(self) -> str | None:
-        """That of its build, or of its benchmark if the engine was only loaded."""
+        """The id of its build, or of its benchmark if the engine was only loaded."""
         is_build = self._build and self._build.state != "dropped"
         attempt = self._build if is_build else self._benchmark
         return self._conclusions.identify(attempt) if attempt else None

@@ -47,7 +47,7 @@ class Timeline(Struct):
             self.first, self.last = self.first or stamp, stamp
 
     def phases(self) -> tuple[Phase, ...]:
-        """Of ranks, the slowest counts."""
+        """The phases in the order in which they began. Where ranks report one, the slowest counts."""
         seconds = self.stamped | {phase: max(ranks.values()) for phase, ranks in self.reported.items()}
         in_order = sorted(self.began.items(), key=lambda item: item[1])
         return tuple(

@@ -72,7 +72,7 @@ class Tracker:
         return Subject(self.conclusions, process, self.state.marked)
 
     def in_progress(self) -> list[Build]:
-        """Not those that have a result and only wait for quiet, nor those of a run that may be dead."""
+        """The builds at work, without those that already have a result or whose run may be dead."""
         return [
             self.conclusions.build(process, build, "in_progress")
             for process in self.state.processes
@@ -82,7 +82,7 @@ class Tracker:
         ]
 
     def settling(self) -> list[Build]:
-        """Those that have a result, with the outcome that they will count as unless a line changes it."""
+        """The builds that have a result but are not yet counted, each with the outcome that it has so far."""
         return [
             self.conclusions.build(process, build, COUNTED[build.after("timed_out")])
             for process in self.state.processes
@@ -178,7 +178,7 @@ class Tracker:
             self.conclusions.runtime_errors(self.state.unclaimed.release())
 
     def _readiness(self, event: ev.Readiness, line: Line) -> None:
-        """A status table is news only where the log began after the load."""
+        """Take what a server says of a model. Its status table is news only if the log missed the load."""
         models, model, version = self._counting.models, event.model, event.version
         process = self.state.processes[-1]
         is_loading = slot_of("model_load", model) in process.loading

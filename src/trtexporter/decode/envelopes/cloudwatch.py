@@ -31,7 +31,7 @@ def take(line: bytes, envelope: Envelope, state: EnvelopeState) -> bytes | None:
 
 
 def _is_the_journals(line: bytes, state: EnvelopeState) -> bool:
-    """`TIME host program: ` is also how a stream's line that begins with `ERROR: ` reads."""
+    """Whether the line is the journal's `TIME host program: `, which `TIME stream ERROR: ` resembles."""
     if not (found := journal.PREFIX.match(line)):
         return False
     program = found["program"]

@@ -19,7 +19,7 @@ _LONGEST_PREFIX = 4096
 
 
 class Continuations:
-    """For one block, whose lines are asked about in order."""
+    """Finds the record that a line continues, within one block. Ask about its lines in order."""
 
     def __init__(self, block: bytes, state: EnvelopeState) -> None:
         self._block = block

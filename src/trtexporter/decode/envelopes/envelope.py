@@ -27,7 +27,7 @@ class Envelope(Struct):
     """How many errors or warnings the line stands for."""
 
     def name_writer(self, name: str, **labels: str) -> None:
-        """Envelopes can be stacked. Each adds to the name, and the outer one's labels win."""
+        """Add to the writer's name and labels. Where envelopes are stacked, the outer one's labels win."""
         self.writer = f"{self.writer} {_safe_name(name[:_LONGEST_WRITER])}".strip()
         self.labels = {key: value[:_LONGEST_LABEL] for key, value in labels.items() if value} | self.labels
 
@@ -46,4 +46,4 @@ class EnvelopeState(Struct):
     has_bare_continuations: bool = False
     """This is the output of a viewer that puts nothing before the later lines of a record."""
     last_prefix: bytes = b""
-    """Of the latest record, which the next lines may continue."""
+    """The prefix of the latest record, which the next lines may continue."""

@@ -34,7 +34,7 @@ def take(found: re.Match[bytes], text: bytes, envelope: Envelope) -> bytes:
 
 
 def _time_of(date: str) -> float | None:
-    """None where the date names no zone, or one whose offset is not known from its name."""
+    """The date in Unix seconds. None if it names no zone, or one whose name does not give its offset."""
     if date.endswith(" UTC"):
         return unix_time(date[len("Mon ") : -len(" UTC")] + "Z")
     return float(date) if date.lstrip().replace(".", "").isdecimal() else unix_time(date)

@@ -86,7 +86,7 @@ def take_logged(record: Record, envelope: Envelope) -> bytes | None:
 
 
 def _name_journals_writer(record: Record, envelope: Envelope) -> None:
-    """Apart from the PID, the name is the same after a restart: a container's ID is no part of it."""
+    """Name a journal entry's writer, without a container's ID, so that a restart changes only the PID."""
     host, container = _first(record, "_HOSTNAME"), _first(record, "CONTAINER_NAME")
     # A container's lines have the unit and the command of its runtime.
     program = program_of(*_strings(record, *(_OF_A_CONTAINER if container else _OF_A_PROCESS)))
@@ -123,7 +123,7 @@ def _message_of(record: Record) -> bytes | None:
 
 
 def _nested_message(record: Record) -> bytes | None:
-    """stern's extjson leaves a line that is JSON as an object."""
+    """The message as JSON text, where stern's extjson has left it as an object."""
     message = record.get("message")
     return msgspec.json.encode(message) if isinstance(message, dict) else _message_of(record)
 

@@ -38,7 +38,7 @@ def take(found: re.Match[bytes], envelope: Envelope) -> None:
 
 
 def name_writer(labels: Mapping[str, str], envelope: Envelope) -> None:
-    """Labels such as `stream` and `level` differ between the lines of one writer, so not all may count."""
+    """Name the writer by its labels, without those such as `level` that differ from line to line."""
     namespace, pod, container, host = (
         next(filter(None, map(labels.get, names)), "") for names in (_NAMESPACE, _POD, _CONTAINER, _HOST)
     )

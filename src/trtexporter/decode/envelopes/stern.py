@@ -34,7 +34,7 @@ _LOGGERS_PREFIX = re.compile(
 
 
 def announcement_ends(block: bytes) -> Iterator[int]:
-    """An offset in each line that may be one."""
+    """An offset in each line that may be stern's announcement of a writer."""
     # One byte is far quicker to look for, and most blocks lack it.
     position = block.find(ARROW) if ARROW[1] in block else -1
     while position >= 0:
@@ -61,7 +61,7 @@ def take(line: bytes, envelope: Envelope, state: EnvelopeState) -> bytes | None:
 
 
 def _is_convincing(found: re.Match[bytes]) -> bool:
-    """The less a name looks like a pod's, the more the rest of the line must speak for it."""
+    """Whether this is stern's prefix. The less a name looks like a pod's, the more the rest must show it."""
     (namespace, pod, container), line, end = found.groups(), found.string, found.end()
     if _NO_CONTAINER.fullmatch(container) or _RANK.fullmatch(pod) or _NO_CONTAINER.fullmatch(namespace):
         return False

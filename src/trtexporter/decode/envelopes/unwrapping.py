@@ -6,6 +6,7 @@ from trtexporter.decode.envelopes import cloudwatch, journal, json_records, loki
 from trtexporter.decode.envelopes.envelope import Envelope, EnvelopeState
 from trtexporter.records.stamps import unix_time
 
+# A rank's tag from `srun -l` or mpirun is no envelope, and names no writer: all ranks share one stream.
 _PREFIX = re.compile(
     rb"""(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[-+]\d\d:\d\d))
             [ ]std(?:out|err)[ ][PF](?:[ ]|$)                                       # CRI

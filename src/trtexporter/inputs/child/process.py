@@ -43,7 +43,7 @@ class Exit(NamedTuple):
 
 
 def exit_of(returncode: int) -> Exit:
-    """A return code is negative if a signal killed the command."""
+    """How the command ended, from its return code, which is negative if a signal killed it."""
     if returncode < 0:
         return Exit(128 - returncode, _killed_by(-returncode))
     if returncode - 128 in _FATAL:

@@ -40,7 +40,7 @@ def compression_of(head: bytes) -> str | None:
 
 
 def decompressed(content: Content, kind: str) -> Iterator[bytes]:
-    """The libraries' own file classes have no limit on memory, and may pass over a damaged later frame."""
+    """Decompress frame by frame. The libraries' file classes limit no memory, and may overlook damage."""
     try:
         new_frame, damage = _LIBRARIES[kind]()
     except ImportError as error:

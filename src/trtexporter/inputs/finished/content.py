@@ -14,7 +14,7 @@ class RefusalError(Exception):
 
 
 class Content:
-    """What came before any damage is given out first, and then every read raises."""
+    """Chunks as a stream of bytes. All before any damage is given out, and then every read raises."""
 
     def __init__(self, chunks: Iterator[bytes], file: IO[bytes] | None = None) -> None:
         self.file = file
@@ -22,7 +22,7 @@ class Content:
         self._chunks = chunks
         self._held = b""
         self._used = 0
-        """Of `_held`."""
+        """How much of `_held` has been read."""
         self._refusal: RefusalError | None = None
 
     def __iter__(self) -> Iterator[bytes]:
@@ -57,7 +57,7 @@ class Content:
         return False
 
     def put_back(self, size: int) -> None:
-        """The end of what `read_some` last gave."""
+        """Unread the last `size` bytes that `read_some` gave."""
         self._used -= size
 
     def _next_chunk(self) -> bytes:

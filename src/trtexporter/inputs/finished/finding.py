@@ -40,7 +40,7 @@ def find_logs(names: Sequence[str], settings: Settings) -> list[FinishedLog]:
 
 
 def _with_restarts(logs: list[FinishedLog]) -> list[FinishedLog]:
-    """The logs of one container take their places in the order of its restarts."""
+    """Put each container's logs in the order of its restarts, and end all but the last with a restart."""
     places: dict[str, list[int]] = {}
     for place, log in enumerate(logs):
         if run := container_run(log.path):
@@ -56,7 +56,7 @@ def _with_restarts(logs: list[FinishedLog]) -> list[FinishedLog]:
 
 
 def _paths_for(name: str, settings: Settings) -> tuple[list[str], list[PathPattern]]:
-    """With the pattern that gives them their labels, if the name is a glob."""
+    """The paths that a name stands for; and if it is a glob, the pattern that gives them their labels."""
     if glob := Glob.beneath(name):
         found = discover([glob], ())
         if paths := _logs_among(_files(found)):
@@ -75,7 +75,7 @@ def _paths_for(name: str, settings: Settings) -> tuple[list[str], list[PathPatte
 
 
 def _files(found: Discovery) -> list[str]:
-    """Sorted. Of several names for a file, one that is no link is kept."""
+    """The files' paths, sorted. Of several names for one file, one that is no link is kept."""
     by_identity: dict[Identity, str] = {}
     for match in sorted(found.files, key=Match.preference):
         by_identity.setdefault(identity(match.status), match.path)

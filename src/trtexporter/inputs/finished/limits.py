@@ -9,19 +9,19 @@ MAX_GROWTH = 100
 """A file may unpack to more than MAX_UNPACKED_BYTES, if that is within this many times its own size."""
 MAX_MEMBERS = 100_000
 MAX_LAYERS = 8
-"""Of compression and archives around one log. A tar.gz is two."""
+"""Layers of compression and archives around one log. A tar.gz is two."""
 MAX_INDEX_BYTES = 16 << 20
-"""Of a zip's list of members, or of one tar header. The libraries hold these in memory."""
+"""The limit for a zip's list of members, or one tar header. The libraries hold these in memory."""
 MAX_WINDOW_BYTES = 128 << 20
 """What xz and zstd may hold of the text so far. It allows for `xz -9` and `zstd --long`."""
 
 
 class Allowance:
-    """Of one file, over all its layers."""
+    """Counts the bytes and members that one file unpacks to, over all its layers, and refuses too many."""
 
     def __init__(self, size: int) -> None:
         self.size = size
-        """For a pipe, what has come so far."""
+        """The file's own size; for a pipe, what has come so far."""
         self.refusal: RefusalError | None = None
         self._unpacked = 0
         self._members = 0

@@ -21,12 +21,12 @@ class FinishedLog:
     origin: Origin
     size: int
     ending: Ending | None = None
-    """Where another of the logs shows that its container started again."""
+    """Set if another of the logs shows that this one's container started again."""
     is_named: bool = True
     """The user named this very file, so it is read even if it does not look like text."""
 
     def streams(self, now: float, advance: Callable[[int], None]) -> Iterator[SavedStream]:
-        """Read each before asking for the next. `advance` hears how many more of `size` bytes were read."""
+        """The file's streams. Read each before asking for the next; `advance` is told of the bytes read."""
         try:
             with _CountedFile(self.path, self.size, advance) as file:
                 yield from self._streams_in(file, now)

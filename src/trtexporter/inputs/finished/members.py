@@ -7,7 +7,7 @@ from typing import NamedTuple
 from trtexporter.decode.text import decode_file
 
 LONGEST_NAME = 1024
-"""Of a member. A longer one keeps its end."""
+"""A member's name that is longer keeps only its end."""
 
 _NO_LOG = re.compile(
     r"""(?:^|/)(?:__MACOSX/|\._)
@@ -34,20 +34,21 @@ class Member(NamedTuple):
 
 
 def is_named_as_no_log(path: str) -> bool:
-    """Engines, models, libraries, and what macOS adds to an archive."""
+    """Whether the name is that of an engine, a model, a library, or what macOS adds to an archive."""
     return _NO_LOG.search(path) is not None
 
 
 def is_binary(head: bytes) -> bool:
-    """A program holds the very messages that it would log, so it must not be read as a log."""
+    """Whether these bytes are no text. A program holds the very messages that it would log."""
     sample = decode_file(head[:_SAMPLE_BYTES], "replace").replace("\0", "")
     return len(_CONTROL.findall(sample)) > _BINARY_SHARE * len(sample)
 
 
 class GitHubJobs:
-    """A run's logs hold each job twice: whole as `0_JOB.txt`, and step by step as `JOB/1_STEP.txt`.
+    """Skips the second copy of each job in a GitHub Actions run's logs.
 
-    The whole log is read, unless its steps were read before it was known of, as can happen in a tar.
+    A job is there whole as `0_JOB.txt`, and step by step as `JOB/1_STEP.txt`. The whole log is read, unless
+    its steps came first, as can happen in a tar.
     """
 
     def __init__(self, known_paths: Iterable[str] = ()) -> None:

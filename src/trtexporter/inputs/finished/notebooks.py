@@ -8,7 +8,7 @@ from trtexporter.decode.text import TextDecoder, decode_file
 from trtexporter.inputs.finished.content import RefusalError
 
 MAX_VALUE_BYTES = 32 << 20
-"""Of one string, such as an image. The parser holds each in memory."""
+"""The limit for one string, such as an image. The parser holds each in memory."""
 _MAX_DEPTH = 1000
 _NOTEBOOK = re.compile(
     r"""\s*\{\s*"(?: cells"\s*:\s*\[ | nbformat(?:_minor)?"\s*:\s*\d
@@ -31,7 +31,7 @@ def outputs_of(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _events(chunks: Iterable[bytes]) -> Iterator[list[tuple[str, Any]]]:
-    """Chunk by chunk, since a notebook that holds a verbose build is as large as its log."""
+    """Parse the JSON chunk by chunk, since a notebook that holds a verbose build is as large as its log."""
     import ijson
 
     events, text, value_bytes = ijson.sendable_list(), TextDecoder(), 0
@@ -73,7 +73,7 @@ class _Outputs:
                     yield "\n"
 
     def _text_of(self, field: list[str | None], value: str) -> str:
-        """A line may go on in the next output of the same stream, but in nothing else."""
+        """The log text in one string of an output. A line may go on only in the same stream's next output."""
         if field == ["name"]:
             last, self._stream_name = self._stream_name, value
             return "" if value == last else "\n"

@@ -16,7 +16,7 @@ _IN_MEMORY_BYTES = 4 << 20
 
 
 def newest_first_boundary(content: Content) -> re.Pattern[bytes] | None:
-    """What parts the records, if they run newest first."""
+    """The pattern between the log's records if they run newest first, and else None."""
     for size in _LOOKS_BYTES:
         head = content.peek(size)
         text = TextDecoder().decode(head)
@@ -35,7 +35,7 @@ def turned(text: bytes, boundary: re.Pattern[bytes]) -> bytes:
 
 
 def oldest_first(content: Content, boundary: re.Pattern[bytes]) -> Iterator[bytes]:
-    """Each batch of records is turned and put aside, and the batches are then given from the last."""
+    """Reverse a log: each batch of records is reversed and put aside, and the last batch is given first."""
     offsets, refusal = [0], None
     with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as spool:
         try:

@@ -72,11 +72,11 @@ def _headers(tape: _Tape) -> Iterator[tarfile.TarInfo]:
 
 
 def _time_of(info: tarfile.TarInfo) -> float | None:
-    """Reproducible archives give 0."""
+    """The member's time, or None if it is absurd, or the 0 of a reproducible archive."""
     return float(info.mtime) if 0 < info.mtime < 2**40 else None
 
 
 def _stored_bytes(info: tarfile.TarInfo) -> int:
-    """A sparse file is stored without its holes, which a log does not need."""
+    """The member's size in the archive. A sparse file is stored without holes, which a log does not need."""
     parts: list[tuple[int, int]] | None = info.sparse  # type: ignore[assignment]
     return info.size if parts is None else sum(size for _, size in parts)

@@ -44,7 +44,7 @@ class Layer:
 
 
 def streams_in(content: Content, layer: Layer) -> Iterator[SavedStream]:
-    """It never raises. A refusal comes from the blocks of a stream."""
+    """The streams of text in some content. Damage raises only as the blocks of a stream are read."""
     head = content.peek(_HEAD_BYTES)
     compression, is_zip = compression_of(head), head.startswith(_ZIP_MAGICS)
     try:
@@ -75,7 +75,7 @@ def refused(refusal: RefusalError, origin: Origin) -> SavedStream:
 
 
 def _members(content: Content, is_zip: bool, allowance: limits.Allowance) -> Iterator[Member]:
-    # Their libraries are slow to import.
+    # zipfile and tarfile are slow to import.
     if is_zip:
         from trtexporter.inputs.finished import zips
 

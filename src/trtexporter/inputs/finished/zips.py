@@ -21,7 +21,7 @@ _LZMA_INPUT_BYTES = 4096
 
 
 class _LimitedReads:
-    """The library reads the list of members in one piece, however long it is."""
+    """A file that refuses huge reads: the library reads the list of members whole, however long it is."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self.seek, self.tell = file, file.seek, file.tell
@@ -53,7 +53,7 @@ def members_of(content: Content, allowance: limits.Allowance) -> Iterator[Member
 
 
 def _name_of(info: zipfile.ZipInfo) -> str:
-    """PowerShell's Compress-Archive writes backslashes."""
+    """The member's name, with slashes for the backslashes that PowerShell's Compress-Archive writes."""
     return info.filename.replace("\\", "/")[-LONGEST_NAME:]
 
 

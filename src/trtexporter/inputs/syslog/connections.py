@@ -16,7 +16,7 @@ from trtexporter.inputs.syslog.batcher import Batcher, Peer
 from trtexporter.inputs.syslog.listener import Listener
 
 MAX_HELD_BYTES = 8 << 20
-"""Of unfinished messages, TLS records and handshakes, over all of a listener's connections."""
+"""The limit on unfinished messages, TLS records and handshakes, over all of a listener's connections."""
 _RECORD_BYTES = 16 << 10
 _HANDSHAKE_BYTES = 64 << 10
 HANDSHAKE_SECONDS = 10

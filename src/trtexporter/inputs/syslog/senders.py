@@ -16,7 +16,7 @@ from trtexporter.records.sources import Block, Origin, Sender, as_labels
 MAX_SENDERS = 4096
 DORMANT_SECONDS = 600
 ACTIVE_SECONDS = 7 * 24 * 3600
-"""A Triton that serves well can be silent for days."""
+"""How long a sender that has shown a producer may be silent: a Triton that serves well can be, for days."""
 
 _SEARCHED_FOR_IDLE = 256
 _LOOPBACK = ("127.0.0.1", "::1")
@@ -67,7 +67,7 @@ class Senders(Input):
             sink.close(stalest)
 
     def expire(self, sink: Sink, now: float, clock_step: float = 0) -> None:
-        """A step of the clock, as when a device without a battery learns the time, is no silence."""
+        """Close long-silent senders. A step of the clock, as at a first NTP sync, is no silence."""
         for senders, patience in (self._dormant, DORMANT_SECONDS), (self._active, ACTIVE_SECONDS):
             if abs(clock_step) > 1:
                 senders.update({key: min(heard + clock_step, now) for key, heard in senders.items()})

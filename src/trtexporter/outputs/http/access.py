@@ -97,6 +97,7 @@ def _secret_lines(flag: str, path: str) -> dict[int, str]:
             data = file.read(MAX_SECRET_BYTES + 1)
         if len(data) > MAX_SECRET_BYTES:
             raise SetupError(f"{flag} {path} is larger than {MAX_SECRET_BYTES // 1024} KiB")
+        # Windows tools save text with a BOM, or as UTF-16. Both are accepted.
         text = decode_file(data)
     except OSError as error:
         raise SetupError(f"cannot read {flag} {path}: {error.strerror}") from None

@@ -41,7 +41,7 @@ class BodyMaker:
         self._waiting: dict[Hashable, asyncio.Task[Body]] = {}
 
     async def make(self, write: Callable[[V], Iterable[bytes]], variant: V) -> Body:
-        """What `write(variant)` gives. It is called later than this, so no body is older than its request."""
+        """The body from `write(variant)`. That runs after this call, so no body predates its request."""
         if (write, variant) not in self._waiting:
             self._waiting[write, variant] = asyncio.create_task(self._make_in_turn(write, variant))
         return await asyncio.shield(self._waiting[write, variant])

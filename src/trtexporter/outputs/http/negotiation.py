@@ -10,7 +10,7 @@ _TEXT = "text/plain"
 _VERSIONS = {_OPENMETRICS: ("1.0.0",), _TEXT: ("0.0.4", "1.0.0")}
 """What we write. The first is for a client that names no version."""
 _ESCAPINGS = ("underscores", "allow-utf-8", "values")
-"""Those that leave our names as they are. `dots` would double each underscore."""
+"""The escapings that leave our names as they are. `dots` would double each underscore."""
 
 
 class Format(NamedTuple):
@@ -29,7 +29,7 @@ class Format(NamedTuple):
 
 
 def format_for(accept: str) -> Format:
-    """The weightiest that we write, the first of equals. With none, the text that every scraper reads."""
+    """Of the formats that we write, the one with the highest weight, the first of equals; or plain text."""
     best, best_weight = Format(), 0.0
     for entry in accept.lower().split(","):
         media_type, *pairs = map(str.strip, entry.split(";"))

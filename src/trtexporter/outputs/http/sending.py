@@ -14,7 +14,7 @@ from prometheus_client.exposition import gzip_accepted
 from trtexporter.outputs.http.bodies import PIECE_BYTES, Body
 
 MAX_UNSENT_BYTES = 4 * 2**20
-"""Of the gzipped bodies that clients are still reading, besides the newest."""
+"""The limit on the gzipped bodies that clients are still reading, besides the newest."""
 
 
 class Sender:
@@ -62,10 +62,10 @@ class Sender:
 
 
 def _shrink_buffers(transport: asyncio.Transport) -> None:
-    """For a client that does not read, TLS would take in 0.5 MiB, and the kernel up to 4 MiB.
+    """Limit the buffers for a client that does not read: TLS would hold 0.5 MiB, and the kernel 4 MiB.
 
-    The kernel's part counts against a container's limit too. Data that is in flight is not limited, so a
-    distant client is served as fast as before.
+    The kernel's part counts against a container's limit too. Data in flight is not limited, so a distant
+    client is served no slower.
     """
     transport.set_write_buffer_limits(PIECE_BYTES)
     with suppress(OSError):
