@@ -77,15 +77,15 @@ def pair_up(baseline: list[Measurement], current: list[Measurement]) -> Iterator
 
 
 def _pairs_of_model(kind: Kind, baseline: list[Measurement], current: list[Measurement]) -> Iterator[Pair]:
-    knows_setups = _know_setups(baseline, current)
+    compares_setups = _can_compare_setups(baseline, current)
     rounds = [
-        [_TRAITS[name] for name in names.split() if knows_setups or name not in _SETUP_TRAITS]
+        [_TRAITS[name] for name in names.split() if compares_setups or name not in _SETUP_TRAITS]
         for names in (_ROUNDS if kind == "benchmark" else _ROUNDS_FOR_BUILDS)
     ]
     # Runs may differ in a way that no line names. A median would hide the one that got worse.
     is_unnamed = (baseline or current)[0].result.model == UNKNOWN
-    is_old_sweep = not knows_setups and len(baseline) == len(current)
-    one_by_one = kind in ("build", "benchmark") and (is_unnamed or is_old_sweep)
+    may_be_sweep = not compares_setups and len(baseline) == len(current)
+    one_by_one = kind in ("build", "benchmark") and (is_unnamed or may_be_sweep)
     old, new = (list(_groups(side, rounds[0], one_by_one)) for side in (baseline, current))
     partners: dict[Group, Group] = {}
     for traits in rounds:
@@ -98,7 +98,7 @@ def _pairs_of_model(kind: Kind, baseline: list[Measurement], current: list[Measu
     yield from (Pair(group, None) for group in old if group not in taken)
 
 
-def _know_setups(*sides: list[Measurement]) -> bool:
+def _can_compare_setups(*sides: list[Measurement]) -> bool:
     """Whether options and shapes can be compared: 0.1.0 saved neither, and one side may state no shapes."""
     states_shapes = {any(each.result.input_shapes for each in side) for side in sides if side}
     return len(states_shapes) == 1 and all(each.result.options is not None for side in sides for each in side)

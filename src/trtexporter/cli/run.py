@@ -85,7 +85,7 @@ def run(settings: Settings, report: str | None, command: tuple[str, ...]) -> NoR
         watcher.cut_linger()
         watcher.join(HURRIED_SECONDS)
     flush_log()
-    child.share_its_fate()
+    child.die_by_same_signal()
     if watcher.is_alive() or copying.is_alive():
         os._exit(exited.status)  # A stuck thread may hold a lock that the interpreter's exit needs.
     sys.exit(exited.status)

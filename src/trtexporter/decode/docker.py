@@ -14,7 +14,7 @@ from trtexporter.decode.text import decode_line
 MARK = b'{"log":'
 
 _LONGEST_TIME = 41
-_OWN_FORM = re.compile(rb'\{"log":"[^\n]*","stream":"std')
+_DOCKER_RECORD = re.compile(rb'\{"log":"[^\n]*","stream":"std')
 _ODD = (
     # A part of a line
     rb'(?:[^n]|[^\\]n|\\\\n)","stream":',
@@ -37,9 +37,9 @@ class _Record(Struct, gc=False):
 _DECODER = msgspec.json.Decoder(_Record)
 
 
-def is_own_form(block: bytes) -> bool:
+def is_written_by_docker(block: bytes) -> bool:
     """Whether the block begins with a record as Docker itself writes them."""
-    return bool(_OWN_FORM.match(block))
+    return bool(_DOCKER_RECORD.match(block))
 
 
 def odd_ends(block: bytes) -> list[int]:

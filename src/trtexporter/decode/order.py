@@ -70,7 +70,7 @@ def form_of(head: bytes) -> Form | None:
     return next((form for line in lines for form in _FORMS if form.sign.match(line)), None)
 
 
-def is_newest_first(head: bytes, form: Form, *, is_all: bool) -> bool | None:
+def is_newest_first(head: bytes, form: Form, *, is_final: bool) -> bool | None:
     """Whether the log runs newest first. None if more of it is needed, which `is_final` rules out."""
     votes, records = Counter[int](), []
     for record, step in _steps(_records(head, form)):
@@ -81,7 +81,7 @@ def is_newest_first(head: bytes, form: Form, *, is_all: bool) -> bool | None:
         if votes[_BACK] + votes[_FORWARD] >= _ENOUGH_VOTES or len(records) >= _MAX_RECORDS:
             break
     else:
-        if not is_all:
+        if not is_final:
             return None
     back, forward = votes[_BACK], votes[_FORWARD]
     if back >= _CLEAR_LEAD or forward or form.is_ambiguous:

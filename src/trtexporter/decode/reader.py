@@ -144,7 +144,7 @@ class Reader:
     def _stretches(self, lines: bytes, known_ascii: bool) -> Iterator[bytes]:
         """Cut the lines into parts for joining, without Docker's records that hold nothing of interest."""
         # JSON leaves the literals as they are, but may escape what a user's pattern looks for.
-        if docker.is_own_form(lines) and not self._finder.has_patterns:
+        if docker.is_written_by_docker(lines) and not self._finder.has_patterns:
             wanted = _lines_around(self._finder.hits(lines, known_ascii).ends + docker.odd_ends(lines), lines)
         else:
             wanted = [(0, len(lines))]

@@ -42,7 +42,7 @@ _PYTHON_EXCEPTION = re.compile(r"(?:Internal|message): \w*(?:Error|Exception): |
 _STARTED = Lifetime("started"), first_line("triton")
 # A server that has long been ready loads models too, so this shows no start by itself.
 _LOADING = start("hinted", Stage.START, phase="models")
-_A_TRITON = start("noted")
+_TRITON_SEEN = start("noted")
 """Shows that a Triton writes this stream, and nothing of its start."""
 
 
@@ -81,7 +81,7 @@ def _initializing_instance(found: Match) -> Events:
 
 
 def _loaded(found: Match) -> Events:
-    return _A_TRITON, model_load("succeeded", key=found[1], version=found[2])
+    return _TRITON_SEEN, model_load("succeeded", key=found[1], version=found[2])
 
 
 def _failed(found: Match) -> Events:
@@ -89,26 +89,26 @@ def _failed(found: Match) -> Events:
     failed = model_load("failed", Stage.NONE, "failed", cause, model, version, _rank(found), may_repeat=True)
     # An ensemble's message, which has no version, quotes its dependency's.
     if version and _ENGINE_DID_NOT_LOAD.search(found.string):
-        return _A_TRITON, load("failed", cause=cause, key=model), failed
+        return _TRITON_SEEN, load("failed", cause=cause, key=model), failed
     if "not found in any model repository" in found.string:
-        return _A_TRITON, failed, Readiness(model, None, "absent")
-    return _A_TRITON, failed
+        return _TRITON_SEEN, failed, Readiness(model, None, "absent")
+    return _TRITON_SEEN, failed
 
 
 def _request_failed(found: Match) -> Events:
     """Read a failed request. A traceback's path names the model best: an instance is named for its group."""
     path = _MODEL_FILE.search(found.string[:4096])
     model = path[1] if path else _INSTANCE_SUFFIX.sub("", _INSTANCE_SUFFIX.sub("", found[1]))
-    return _A_TRITON, Trouble(_cause(found.string), request=request_id(found.string), model=model)
+    return _TRITON_SEEN, Trouble(_cause(found.string), request=request_id(found.string), model=model)
 
 
 def _model_logged_error(found: Match) -> Events:
     cause = cause_of(found.string, otherwise="model_code")
-    return _A_TRITON, Trouble(cause, request=request_id(found.string))
+    return _TRITON_SEEN, Trouble(cause, request=request_id(found.string))
 
 
 def _backend_died(found: Match) -> Events:
-    return _A_TRITON, Trouble(cause_of(found.string), request="backend")
+    return _TRITON_SEEN, Trouble(cause_of(found.string), request="backend")
 
 
 def _could_not_listen(found: Match) -> Events:
@@ -137,7 +137,7 @@ def _status(word: str) -> Rule:
             return Readiness(model, version, "unloaded")
         if word == "READY":
             return Readiness(model, version, "ready")
-        return _A_TRITON, Readiness(model, version, "unavailable", _cause(found.string))
+        return _TRITON_SEEN, Readiness(model, version, "unavailable", _cause(found.string))
 
     return Rule(f"| {word}", r" +\|" if word == "READY" else "(?:: .*| )", read)
 

@@ -90,7 +90,7 @@ def _engine_created(found: Match) -> Events:
     return start("progressed", stage, "engine"), *as_tuple(_names(found))
 
 
-def _pass(phase: str) -> Callable[[Match], Step]:
+def _timed_phase(phase: str) -> Callable[[Match], Step]:
     return lambda m: start("progressed", Stage.START, phase=phase, seconds=float(m[1]), timer="builder")
 
 
@@ -100,7 +100,7 @@ def _downloaded(found: Match) -> Events:
 
 def _graphs_captured(found: Match) -> Events:
     """Time the CUDA graphs, and take the engine as up: before 0.6.5, no later line says so."""
-    return _pass("cuda_graphs")(found), start("produced", Stage.RETURN)
+    return _timed_phase("cuda_graphs")(found), start("produced", Stage.RETURN)
 
 
 def _dynamo_worker_up(found: Match) -> Events:
@@ -133,9 +133,9 @@ DIALECT = Dialect(
         _rule("Starting to load model ", r"\S", began("weights"), before=r"model_runner\w*\.py:\d+\] $"),
         Rule("Loading model weights took ", "", _STILL_WORKING, wakes=False),
         _rule("Time spent downloading weights for ", rf".{{1,1024}}: {NUMBER} sec", _downloaded),
-        _rule("Loading weights took ", f"{NUMBER} sec", _pass("weights"), _LOGGER),
+        _rule("Loading weights took ", f"{NUMBER} sec", _timed_phase("weights"), _LOGGER),
         _rule("Model loading took ", r"[\d.]+ Gi?B", WORKING),
-        _rule("torch.compile t", f"(?:akes|ook) {NUMBER} s in total", _pass("compile")),
+        _rule("torch.compile t", f"(?:akes|ook) {NUMBER} s in total", _timed_phase("compile")),
         _rule(
             "Available KV cache memory: ", f"{NUMBER} GiB", lambda m: (WORKING, *kv_cache(gib=float(m[1])))
         ),

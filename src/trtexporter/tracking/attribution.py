@@ -122,7 +122,7 @@ def _may_repeat(process: Process, attempt: Attempt, step: Step) -> bool:
         return False
     if process.tasks is not None:
         return True
-    is_builders = step.signal not in _BY_STAGE or step.stage >= Stage.OPTIMIZE
+    is_from_builder = step.signal not in _BY_STAGE or step.stage >= Stage.OPTIMIZE
     if attempt.awaits == Stage.END:
-        return is_builders and not (attempt.state == "aborted" and step.signal in _BY_STAGE)
-    return is_builders and attempt.state == "between_passes" and step.signal == "progressed"
+        return is_from_builder and not (attempt.state == "aborted" and step.signal in _BY_STAGE)
+    return is_from_builder and attempt.state == "between_passes" and step.signal == "progressed"

@@ -49,7 +49,7 @@ class Conclusions:
         key = name, detail, tool, model
         self._tallies[key] = self._tallies.get(key, 0) + times
 
-    def read(self, name: str, value: float | str, model: str | None, gpu_model: str | None) -> None:
+    def note_reading(self, name: str, value: float | str, model: str | None, gpu_model: str | None) -> None:
         key = name, model, gpu_model
         # The newest must come last, since a metric may leave out the model.
         self._readings.pop(key, None)

@@ -129,8 +129,8 @@ class Counting:
                 self.servers.model_loaded(attempt)
         if outcome == "succeeded" and attempt.kind in PART_OF:
             for part in process.of(PART_OF[attempt.kind]):
-                is_its_own = part.names.get("model") == attempt.key or not process.loading
-                if is_its_own and part.state in UNDECIDED:
+                is_its_part = part.names.get("model") == attempt.key or not process.loading
+                if is_its_part and part.state in UNDECIDED:
                     self.signal(process, part, "succeeded")
                     self.signal(process, part, "ended")
 
@@ -214,5 +214,5 @@ def _is_superseded(attempt: Attempt, step: Step, line: Line) -> bool:
     if attempt.state not in UNDECIDED:
         return True
     gap = distance(attempt.latest[1], line.stamp) if step.message_id in attempt.message_ids else None
-    is_another_ranks = gap is not None and gap <= SAME_MOMENT_SECONDS
-    return not (is_another_ranks or line.producer.builds_side_by_side)
+    is_another_rank = gap is not None and gap <= SAME_MOMENT_SECONDS
+    return not (is_another_rank or line.producer.builds_side_by_side)

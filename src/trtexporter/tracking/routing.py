@@ -62,7 +62,7 @@ class Routing:
     def trouble(self, event: Trouble, line: Line) -> None:
         """Offer an error's cause to the attempts that it could explain. With no build at work, hold it."""
         process = self._runs.all[-1]
-        is_servers = bool(self._servers) and self._counting.servers.trouble(event, line)
+        is_about_server = bool(self._servers) and self._counting.servers.trouble(event, line)
         if event.request is not None and (event.model or not process.loading):
             return
         if event.fatal_to == "build" and all(build.state in HAS_RESULT for build in process.of("build")):
@@ -78,7 +78,7 @@ class Routing:
                 attempt.blame(event.cause)
         explained = [attempt for attempt in explained if attempt.state not in HAS_RESULT]
         if not any(attempt.kind == "build" and attempt.state in UNDECIDED for attempt in explained):
-            is_accounted_for = explained or is_servers or process.status == "interleaved"
+            is_accounted_for = explained or is_about_server or process.status == "interleaved"
             self._hold(process, event.cause, line, runtime_error=event.runtime_error and not is_accounted_for)
 
     def death(self, process: Process, cause: Cause | None, line: Line) -> None:
@@ -112,7 +112,11 @@ class Routing:
                 return None
             process = self._runs.living()
         is_idle = seconds_between(process.latest, (line.time, line.stamp)) > RUN_SILENCE_SECONDS
-        if process.tasks is not None and (is_idle or is_fresh_start) and _is_another_programs(process, step):
+        if (
+            process.tasks is not None
+            and (is_idle or is_fresh_start)
+            and _is_from_another_program(process, step)
+        ):
             line.producer = PLAIN if line.producer.needs_end_line else line.producer
             process = self._runs.next_program(line)
         process.latest, process.heard_at = (line.time, line.stamp or process.latest[1]), line.read_at
@@ -134,10 +138,10 @@ class Routing:
     def _place_anew(self, process: Process, kind: Kind, step: Step, line: Line) -> None:
         is_error = step.signal in ("erred", "aborted")
         # A builder that cannot read its timing cache complains in the words of a failed load.
-        is_builders = kind == "engine_load" and is_error and _is_building(process, line)
+        is_from_builder = kind == "engine_load" and is_error and _is_building(process, line)
         if step.signal == "cancelled":
             self._unclaimed.claim()
-        elif is_builders or not step.opens:
+        elif is_from_builder or not step.opens:
             self._hold(process, step.cause if step.signal != "raised" else None, line)
         elif process.may_open(kind):
             self._counting.open(process, kind, step, line)
@@ -217,7 +221,7 @@ def _is_building(process: Process, line: Line) -> bool:
     return bool(build and build.state in OPEN)
 
 
-def _is_another_programs(run: Process, step: Step) -> bool:
+def _is_from_another_program(run: Process, step: Step) -> bool:
     """Whether a step that comes long after the run's last shows that another program is building."""
     if step.kind != "build" or not step.opens or not (step.signal == "hinted" or step.cause):
         return False

@@ -28,8 +28,8 @@ def is_guest(server: Server, step: Step, line: Line) -> bool:
 
     Lines that any program could print count as a guest's. A server that promises to listen is no guest.
     """
-    is_anothers = line.producer != server.producer or not step.opens
-    return server.producer.hosts_models and server.is_alive and is_anothers and not step.until
+    is_other_producer = line.producer != server.producer or not step.opens
+    return server.producer.hosts_models and server.is_alive and is_other_producer and not step.until
 
 
 def begins_anew(server: Server, step: Step, line: Line) -> bool:
@@ -53,9 +53,9 @@ def begins_anew(server: Server, step: Step, line: Line) -> bool:
         return False
     # Ranks repeat the first lines, but only in the same moment, and before the work begins.
     is_recent = seconds_between(attempt.latest, (line.time, line.stamp)) <= ECHO_SECONDS
-    is_ranks = attempt.state == "running" and is_recent
+    is_another_rank = attempt.state == "running" and is_recent
     is_repeat = step.message_id in attempt.message_ids
-    return attempt.stage != Stage.LAUNCH or attempt.state == "aborted" or (is_repeat and not is_ranks)
+    return attempt.stage != Stage.LAUNCH or attempt.state == "aborted" or (is_repeat and not is_another_rank)
 
 
 def _is_first_line(step: Step) -> bool:

@@ -49,8 +49,8 @@ class ServerLife:
     def suspect(self, server: Server, step: Step, line: Line) -> None:
         """A traceback has begun: the start has failed, unless it goes on."""
         # Once a script's engine is up, its start has succeeded, whatever the script does next.
-        is_scripts = step.wait and server.attempt.state == "produced"
-        if server.may_be_starting and not is_scripts:
+        is_up_in_script = step.wait and server.attempt.state == "produced"
+        if server.may_be_starting and not is_up_in_script:
             server.attempt.blame(server.unclaimed.claim())
             self._take(server, step, step.signal, line)
 
@@ -104,7 +104,7 @@ class ServerLife:
 
     def publish_readings(self, server: Server) -> None:
         for name, (value, model) in server.readings.items():
-            self._conclusions.read(name, value, server.model or model, None)
+            self._conclusions.note_reading(name, value, server.model or model, None)
         server.readings, server.engine_stage = {}, Stage.NONE
 
     def _take(self, server: Server, step: Step, signal: Signal, line: Line) -> None:

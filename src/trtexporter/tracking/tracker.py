@@ -146,11 +146,11 @@ class Tracker:
             self._servers.step(Step("crash", "failed", cause=event.cause, opens=False), line)
             return
         # A run with a banner is a tool beside the server, so its death is its own.
-        is_servers = event.change == "restarted" or not (process.key and process.status != "ended")
-        if is_servers and self.state.servers:
+        is_about_server = event.change == "restarted" or not (process.key and process.status != "ended")
+        if is_about_server and self.state.servers:
             self._servers.lifetime(event, line)
         self._process_lifetime(event, line)
-        if is_servers and event.change in ("died", "restarted"):
+        if is_about_server and event.change in ("died", "restarted"):
             # A program that dies inside a block cannot take its names back.
             self.state.marked = self.state.marked_outside_blocks
 
@@ -202,7 +202,7 @@ class Tracker:
         if event.reach == "device":
             self.state.processes[-1].device |= event.names
             if version := event.names.get("trt_version"):
-                self.conclusions.read(f"version_seen.{version}", line.time, None, None)
+                self.conclusions.note_reading(f"version_seen.{version}", line.time, None, None)
         elif event.reach == "server":
             self._servers.name(event)
         elif (process := self._runs.living()).status != "interleaved":
@@ -212,7 +212,7 @@ class Tracker:
         process = self.state.processes[-1]
         if event.kind is None:
             model = self.state.model_of(process)
-            self.conclusions.read(event.name, event.value, model, process.device.get("gpu_model"))
+            self.conclusions.note_reading(event.name, event.value, model, process.device.get("gpu_model"))
             if (scope := _GPU_MEMORY_SCOPES.get(event.name)) and (build := process.current.get("build")):
                 build.read_memory(scope, line.time, float(event.value))
         elif attempt := process.current.get(event.kind):

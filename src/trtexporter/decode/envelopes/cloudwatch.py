@@ -21,7 +21,7 @@ _ECS_STREAM = re.compile(r"[^/]+/([\w-]+)/[0-9a-f]{32}")
 def take(line: bytes, envelope: Envelope, state: EnvelopeState) -> bytes | None:
     """The text after the prefix, if the line has one. It has ZONE at ZONE_AT."""
     state.has_microseconds |= not line.endswith(b"000", 0, ZONE_AT)
-    if state.has_microseconds or not (found := PREFIX.match(line)) or _is_the_journals(line, state):
+    if state.has_microseconds or not (found := PREFIX.match(line)) or _is_journal_line(line, state):
         return None
     stream = found[2].decode()
     task = _ECS_STREAM.fullmatch(stream)
@@ -30,7 +30,7 @@ def take(line: bytes, envelope: Envelope, state: EnvelopeState) -> bytes | None:
     return line[found.end() :]
 
 
-def _is_the_journals(line: bytes, state: EnvelopeState) -> bool:
+def _is_journal_line(line: bytes, state: EnvelopeState) -> bool:
     """Whether the line is the journal's `TIME host program: `, which `TIME stream ERROR: ` resembles."""
     if not (found := journal.PREFIX.match(line)):
         return False

@@ -45,20 +45,20 @@ def parse(line: bytes) -> Record | None:
 def out_of_frame(text: bytes) -> bytes | None:
     """The record that follows a frame. A model's streamed answer follows `data: ` too, and is none."""
     record = parse(text := text.rstrip().removesuffix(b"]"))
-    return text if record and (is_journals(record) or "kubernetes" in record) else None
+    return text if record and (is_journal_record(record) or "kubernetes" in record) else None
 
 
-def is_journals(record: Record) -> bool:
+def is_journal_record(record: Record) -> bool:
     return "__REALTIME_TIMESTAMP" in record
 
 
-def is_logclis(record: Record) -> bool:
+def is_logcli_record(record: Record) -> bool:
     return isinstance(record.get("line"), str) and "timestamp" in record and record.keys() <= _LOGCLI_KEYS
 
 
 def take_collected(record: Record, envelope: Envelope) -> bytes | None:
     """The line that a collector or viewer has wrapped, which may have envelopes of its own."""
-    if is_logclis(record):
+    if is_logcli_record(record):
         text = record["line"].encode()
         loki.name_writer(_strings_in(record.get("labels")), envelope)
     elif (pod := _pod_of(record)) and (text := _message_of(record) or _nested_message(record)) is not None:
@@ -81,11 +81,11 @@ def take_logged(record: Record, envelope: Envelope) -> bytes | None:
     if re.fullmatch("[0-9]{1,18}", microseconds):
         envelope.time = int(microseconds) / 1e6
     if _strings(record, "_HOSTNAME", "CONTAINER_NAME", "SYSLOG_IDENTIFIER", "_PID"):
-        _name_journals_writer(record, envelope)
+        _name_journal_writer(record, envelope)
     return text
 
 
-def _name_journals_writer(record: Record, envelope: Envelope) -> None:
+def _name_journal_writer(record: Record, envelope: Envelope) -> None:
     """Name a journal entry's writer, without a container's ID, so that a restart changes only the PID."""
     host, container = _first(record, "_HOSTNAME"), _first(record, "CONTAINER_NAME")
     # A container's lines have the unit and the command of its runtime.

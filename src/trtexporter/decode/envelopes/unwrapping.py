@@ -66,13 +66,13 @@ def unwrap(line: bytes, state: EnvelopeState) -> tuple[bytes, Envelope | None]:
 
 
 def _take_prefix(line: bytes, envelope: Envelope, state: EnvelopeState, is_outermost: bool) -> bytes | None:
-    may_be_cloudwatchs = is_outermost and line.startswith(cloudwatch.ZONE, cloudwatch.ZONE_AT)
-    if may_be_cloudwatchs and (text := cloudwatch.take(line, envelope, state)) is not None:
+    may_be_cloudwatch = is_outermost and line.startswith(cloudwatch.ZONE, cloudwatch.ZONE_AT)
+    if may_be_cloudwatch and (text := cloudwatch.take(line, envelope, state)) is not None:
         state.has_bare_continuations = True
         return text
     if not (found := _PREFIX.match(line)):
-        may_be_sterns = not envelope.writer and stern.MAY_BEGIN.match(line)
-        return stern.take(line, envelope, state) if may_be_sterns else None
+        may_be_stern = not envelope.writer and stern.MAY_BEGIN.match(line)
+        return stern.take(line, envelope, state) if may_be_stern else None
     name, text = found.lastgroup or "", line[found.end() :]
     if name in ("time", "added_time"):
         envelope.time = unix_time(found[name].decode())

@@ -121,7 +121,7 @@ class ChildProcess:
             elif not self._has_reached_command(received):
                 self._forward(received.si_signo)
 
-    def share_its_fate(self) -> None:
+    def die_by_same_signal(self) -> None:
         """Die by the signal that killed the command, if we were sent it too. PID 1 cannot, and returns.
 
         A shell ends its loop on Ctrl-C only if the program died by SIGINT, and not if it exited with 130.

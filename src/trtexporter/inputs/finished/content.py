@@ -10,7 +10,7 @@ _PADDING_BYTES = 4096
 class RefusalError(Exception):
     """Why the rest cannot be read. It passes up through every layer, and is told once."""
 
-    was_told = False
+    was_reported = False
 
 
 class Content:

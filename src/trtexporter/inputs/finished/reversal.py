@@ -23,14 +23,14 @@ def newest_first_boundary(content: Content) -> re.Pattern[bytes] | None:
         if not (form := order.form_of(text)):
             break
         is_whole = len(head) < size
-        is_all = is_whole or size == _LOOKS_BYTES[-1]
-        verdict = order.is_newest_first(text + b"\n" * is_whole, form, is_all=is_all)
+        is_final = is_whole or size == _LOOKS_BYTES[-1]
+        verdict = order.is_newest_first(text + b"\n" * is_whole, form, is_final=is_final)
         if verdict is not None:
             return form.boundary if verdict else None
     return None
 
 
-def turned(text: bytes, boundary: re.Pattern[bytes]) -> bytes:
+def reversed_records(text: bytes, boundary: re.Pattern[bytes]) -> bytes:
     return b"\n".join(boundary.split(text.removesuffix(b"\n"))[::-1]) + b"\n"
 
 
@@ -41,7 +41,7 @@ def oldest_first(content: Content, boundary: re.Pattern[bytes]) -> Iterator[byte
         try:
             for batch in _batches(content, boundary):
                 # Compressed, since the temporary folder is often in memory.
-                offsets.append(offsets[-1] + spool.write(zlib.compress(turned(batch, boundary), 1)))
+                offsets.append(offsets[-1] + spool.write(zlib.compress(reversed_records(batch, boundary), 1)))
         except RefusalError as error:
             refusal = error
         while len(offsets) > 1:

@@ -62,14 +62,14 @@ def streams_in(content: Content, layer: Layer) -> Iterator[SavedStream]:
     except OSError as error:
         yield refused(RefusalError(error.strerror or str(error)), layer.origin)
     except RefusalError as refusal:
-        if not refusal.was_told:
+        if not refusal.was_reported:
             yield refused(refusal, layer.origin)
 
 
 def refused(refusal: RefusalError, origin: Origin) -> SavedStream:
     def blocks() -> Iterator[Block]:
         yield from ()
-        raise _told(refusal, origin)
+        raise _reported(refusal, origin)
 
     return SavedStream(origin, blocks())
 
@@ -111,7 +111,7 @@ def _text_stream(content: Content, head: bytes, layer: Layer) -> SavedStream:
     elif boundary := reversal.newest_first_boundary(content):
         newest = TextDecoder().decode(content.peek(TAIL_BYTES))
         chunks = reversal.oldest_first(content, boundary)
-        layer = replace(layer, tail=reversal.turned(newest, boundary))
+        layer = replace(layer, tail=reversal.reversed_records(newest, boundary))
     return SavedStream(layer.origin, _blocks(chunks, layer), layer.ending)
 
 
@@ -120,11 +120,11 @@ def _blocks(chunks: Iterable[bytes], layer: Layer) -> Iterator[Block]:
         for chunk in filter(None, chunks):
             yield Block(layer.origin, chunk, layer.time, layer.tail)
     except OSError as error:
-        raise _told(RefusalError(error.strerror or str(error)), layer.origin) from None
+        raise _reported(RefusalError(error.strerror or str(error)), layer.origin) from None
     except RefusalError as refusal:
-        raise _told(refusal, layer.origin) from None
+        raise _reported(refusal, layer.origin) from None
 
 
-def _told(refusal: RefusalError, origin: Origin) -> UnreadableLogError:
-    refusal.was_told = True
+def _reported(refusal: RefusalError, origin: Origin) -> UnreadableLogError:
+    refusal.was_reported = True
     return UnreadableLogError(f"cannot read {origin.key}: {refusal}")
