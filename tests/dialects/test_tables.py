@@ -35,6 +35,11 @@ def test_literals_survive_json_and_patterns_compile():
         )
 
 
+def test_every_producer_says_how_to_turn_info_on():
+    told = {(dialect.producer or ev.PLAIN).name for dialect in DIALECTS if dialect.how_to_log_info}
+    assert told == {(dialect.producer or ev.PLAIN).name for dialect in DIALECTS}
+
+
 def test_every_event_has_a_handler_and_every_reason_advice():
     assert set(Tracker(Writer("log", {}, None, ""), TrackerState.new()).handlers) == set(
         ev.Event.__subclasses__()

@@ -35,6 +35,13 @@ def test_a_pattern_with_an_open_end_hits_a_line_once_and_not_at_each_byte(patter
     assert read(log, messages=messages).total("trt_messages_total", message="warmup") == 3
 
 
+@pytest.mark.parametrize("pattern", ["^x|^a.b$", r"\Aa\Wb\z", r"(?i)^A\$B$|^y", "(^|-)a[$^]b", "^a[^]^]b"])
+@pytest.mark.parametrize("form", ["{}\n", "{}\r\n", "2026-03-14T09:00:00.1Z stdout F {}\n"])
+def test_every_anchor_holds_at_the_lines_own_ends(pattern, form):
+    reading = read(form.format("a$b") + form.format("not a$b"), messages=[Message("m", pattern=pattern)])
+    assert reading.total("trt_messages_total", message="m") == 1
+
+
 @pytest.mark.parametrize("typed", ["expir\xe9e", "expire\u0301e"])
 def test_plain_text_matches_however_its_accents_are_encoded(typed):
     reading = read("expir\xe9e\nexpire\u0301e\nexpiree\n", messages=[Message("licence", contains=typed)])

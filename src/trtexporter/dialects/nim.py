@@ -21,6 +21,7 @@ def _no_profile(found: Match) -> Events:
 
 DIALECT = Dialect(
     producer=Producer("nim", only_launches=True),
+    how_to_log_info="set NIM_LOG_LEVEL=INFO",
     rules=(
         # The image's banner, which is all that it prints at its default log level.
         Rule("Inference Microservice LLM NIM Version", "", start("hinted", Stage.START)),

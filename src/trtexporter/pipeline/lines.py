@@ -81,7 +81,7 @@ class Lines:
         if fit is None:
             if stream and stream.state.lines_to_follow:
                 self._continue_error(stream, text, envelope, now)
-        elif not fit[0].wakes and (death := _anothers_death(fit[1])):
+        elif not fit[0].wakes and (death := _death_of_another_process(fit[1])):
             if not self._tell_of_death(death, text, envelope, now) and stream and awake and fit[1][1:]:
                 self._deliver(stream, fit[0], fit[1][1:], text, envelope, now)
         else:
@@ -114,7 +114,7 @@ class Lines:
         if not (stamp or envelope.aliases) and envelope.header:
             # A JSON record keeps its logger's stamp in a field of its own.
             stamp = find_stamp(envelope.header)
-        if stream.is_second_handlers(rule.handler, text, stamp):
+        if stream.repeats_under_another_handler(rule.handler, text, stamp):
             return
         state.awake, self._touched[stream] = state.awake or rule.wakes, None
         if state.lines_to_follow and all(type(e) is Trouble and not e.runtime_error for e in events):
@@ -165,5 +165,5 @@ class Lines:
         return self._dating.time_of(stream.state, stamp, envelope)
 
 
-def _anothers_death(events: tuple[Event, ...]) -> Lifetime | None:
+def _death_of_another_process(events: tuple[Event, ...]) -> Lifetime | None:
     return next((event for event in events if isinstance(event, Lifetime) and event.known_as), None)

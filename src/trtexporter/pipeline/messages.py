@@ -16,6 +16,13 @@ from trtexporter.records.settings import Message
 
 _MODES = re.compile(rb"(?:\(\*\w+\))+")
 """Such as (*UTF8), which must come first."""
+_ANCHOR_OR_KEPT = re.compile(
+    rb"""[\^$] | \\[AZz]
+       | (?P<kept> \\Q.*?\\E | \\[pP]\{[^}]*\} | \\.        # escapes
+                 | \[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\] )  # classes
+    """,
+    re.VERBOSE,
+)
 
 
 class UserMessages:
@@ -51,7 +58,6 @@ def with_messages(events: tuple[Event, ...], messages: list[Message], text: str)
 
 def _once_for_each_line(expression: bytes) -> bytes:
     """Without its anchors, and up to the line's end: an open end like `.*` would match at every byte."""
-    modes = _MODES.match(expression)
-    body = expression[modes.end() :].removeprefix(b"^") if modes else expression.removeprefix(b"^")
-    body = body if body.endswith(rb"\$") else body.removesuffix(b"$")
-    return rb"%b(?m)(?:%b)[^\n]*$" % (modes[0] if modes else b"", body)
+    modes = found[0] if (found := _MODES.match(expression)) else b""
+    body = _ANCHOR_OR_KEPT.sub(rb"\g<kept>", expression.removeprefix(modes))
+    return rb"%b(?m)(?:%b)[^\n]*$" % (modes, body)

@@ -47,7 +47,7 @@ class Stream:
             self.state.last_message = _checksum(self.last_text, self.state.last_handler)
         return self.state
 
-    def is_second_handlers(self, handler: Handler, text: str, stamp: Stamp | None) -> bool:
+    def repeats_under_another_handler(self, handler: Handler, text: str, stamp: Stamp | None) -> bool:
         """Whether it is the line before over again, under another prefix and no later."""
         state = self.state
         if handler[0] == state.last_handler[0] and handler[1] != state.last_handler[1]:
