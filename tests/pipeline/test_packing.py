@@ -40,6 +40,26 @@ def test_a_finished_build_takes_little_memory(written):
     assert (used[1] - used[0]) / 100 < 3000
 
 
+def test_what_a_timer_counts_after_one_save_is_not_counted_again_after_the_next():
+    """The open build keeps the stream from being packed."""
+    reading = Reading().feed(
+        "[TRT] [I] Loaded engine size: 30 MiB\n[TRT] [V] Deserialization required 5 microseconds.\n"
+    )
+    reading.feed("[TRT] [I] Local timing cache in use.\n").pipeline.dump()
+    assert not reading.total("trt_engine_loads_total")
+    assert reading.wait(600).total("trt_engine_loads_total") == 1
+    assert reading.restart().wait(600).total("trt_engine_loads_total") == 1
+
+
+@pytest.mark.parametrize("cut", [0, 40])
+def test_lines_that_follow_one_save_are_in_the_next(cut):
+    rest, reading = logs.build_success(), Reading().feed(logs.build_start())
+    middle = rest.index("[I] Starting inference")
+    reading.feed(rest[:cut]).pipeline.dump()
+    reading.feed(rest[cut:middle]).restart().feed(rest[middle:])
+    assert (reading.build.seconds, reading.total("trt_benchmarks_total")) == (42.5, 1)
+
+
 def test_a_quiet_pod_keeps_its_series_until_its_log_is_gone():
     pod = Origin("0.log", (("pod", "build-7x2kq"),))
     reading = Reading().feed(logs.passed(), pod).wait(2 * 3600)

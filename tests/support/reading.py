@@ -53,6 +53,8 @@ class Reading:
         self.pipeline.restore(
             snapshot.decode(content).pipeline, self.now, lambda key, _: self.origins.get(key, Origin(key))
         )
+        # As the daemon's first save does. The next must not be misled by what this one keeps.
+        self.pipeline.dump()
         return self
 
     def end(self):

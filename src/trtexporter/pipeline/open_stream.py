@@ -23,7 +23,7 @@ class OpenStream(Struct, eq=False, gc=False):
     labels: Labels
     live: Stream | None
     packed: Packed[NamedStreamState] | None = None
-    """It has either this or `live`."""
+    """Beside `live`, it is kept from a save until the stream is next used, to spare the saves between."""
 
     # As they were when it was packed.
     was_active: bool = False
@@ -48,11 +48,11 @@ class OpenStream(Struct, eq=False, gc=False):
 class Writers:
     """One source's streams. A file with one writer has only the empty name."""
 
-    __slots__ = ("_unpack", "by_name")
+    __slots__ = ("_use", "by_name")
 
-    def __init__(self, unpack: Callable[[OpenStream], Stream]) -> None:
+    def __init__(self, use: Callable[[OpenStream], Stream]) -> None:
         self.by_name: dict[str, OpenStream] = {}
-        self._unpack = unpack
+        self._use = use
 
     def __len__(self) -> int:
         return len(self.by_name)
@@ -61,9 +61,21 @@ class Writers:
         return iter(self.by_name.values())
 
     def get(self, writer: str) -> Stream | None:
-        """It is unpacked if need be. The next tick may pack it again, so do not keep it."""
+        """It is unpacked if need be. Do not keep it: a change to it later would not be saved."""
         each = self.by_name.get(writer)
-        return (each.live or self._unpack(each)) if each else None
+        return self._use(each) if each else None
+
+    def tick(self, clock: float, silent_seconds: float) -> bool:
+        """Run the timers, and say whether there were any."""
+        waiting = [(each, each.live) for each in self if each.live and each.live.tracker.is_waiting]
+        for each, stream in waiting:
+            stream.tracker.tick(clock, silent_seconds)
+            # A tick that concludes nothing need not be saved, since a restart would do it again.
+            if conclusions := stream.tracker.collect():
+                each.packed = None
+                stream.recorder.record(conclusions)
+        return bool(waiting)
 
     def unpacked(self) -> list[Stream]:
+        """Only to be read."""
         return [each.live for each in self.by_name.values() if each.live]

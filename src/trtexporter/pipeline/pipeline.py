@@ -302,12 +302,8 @@ class Pipeline:
             self._changes += 1
             source.flush_if_whole(clock)
             self._count_unfinished(source)
-        streams = self._streams.of(source.origin.key).unpacked()
-        waiting = [stream for stream in streams if stream.tracker.is_waiting]
-        for stream in waiting:
-            stream.tracker.tick(clock, clock - source.silent_since)
-            stream.flush()
-        if not (may_flush or waiting):
+        is_waiting = self._streams.of(source.origin.key).tick(clock, clock - source.silent_since)
+        if not (may_flush or is_waiting):
             del self._timed[source.origin.key]
 
     def _open_source(self, block: Block, now: float) -> Source:

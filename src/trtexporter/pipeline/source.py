@@ -7,6 +7,7 @@ from trtexporter.decode.text import decode_line
 from trtexporter.dialects.rulebook import first_to_fit
 from trtexporter.pipeline.dating import Dating
 from trtexporter.pipeline.lines import Lines
+from trtexporter.pipeline.packing import Packed
 from trtexporter.pipeline.shared import Shared
 from trtexporter.records.events import Event, Figure, Lifetime, Readiness, Step, Trouble
 from trtexporter.records.sources import Block, Origin, Sender
@@ -30,6 +31,8 @@ class Source:
         self.behind_at = now
         self.peeked = False
         """The unfinished line has been looked at since it last grew."""
+        self.packed: Packed[SourceState] | None = None
+        """Kept from a save until it next changes, to spare the saves between."""
         self._shared = shared
         self._dating = Dating(state.last_written_at if state else 0.0)
         self._lines = Lines(origin, self.reader, shared, self._dating)
@@ -41,9 +44,10 @@ class Source:
 
     @origin.setter
     def origin(self, origin: Origin) -> None:
-        self._lines.origin = origin
+        self._lines.origin, self.packed = origin, None
 
     def feed(self, block: Block, unix_time: float, now: float) -> None:
+        self.packed = None
         self._dating.read_at, self._dating.last_written_at = unix_time, min(block.time, unix_time)
         self.peeked, self.last_read_at, self.silent_since = False, now, now - max(0, unix_time - block.time)
         lines = self.reader.read(block.data)
@@ -53,12 +57,14 @@ class Source:
         self._lines.read(lines, now)
 
     def rewind(self) -> None:
+        self.packed = None
         self.reader.rewind()
         for stream in self._shared.streams.visit(self.origin.key):
             # So that a daemon that begins with this file gives its builds the same ids.
             stream.state.digest = 0
 
     def flush(self, now: float) -> None:
+        self.packed = None
         self._lines.read(self.reader.flush(), now)
 
     def flush_if_whole(self, now: float) -> None:

@@ -95,6 +95,10 @@ class Sources:
         return True
 
     def dump(self) -> list[SourceState | Packed[SourceState]]:
-        return [
-            each.form.dump() if isinstance(each.form, Source) else each.form for each in self._all.values()
-        ]
+        forms = (each.form for each in self._all.values())
+        return [self._dump(form) if isinstance(form, Source) else form for form in forms]
+
+    def _dump(self, source: Source) -> SourceState | Packed[SourceState]:
+        if self._pack and not source.packed:
+            source.packed = self._pack(source.dump())
+        return source.packed or source.dump()

@@ -34,7 +34,7 @@ class Streams:
         self._by_source: dict[str, Writers] = {}
         self._by_alias: dict[tuple[str, str], OpenStream] = {}
         self._unpacked_until: dict[OpenStream, float] = {}
-        self._none = Writers(self._unpack)
+        self._none = Writers(self._use)
         self._count = 0
         self._store = store
         self._feeds = Feeds(catalogue.ALL)
@@ -53,14 +53,14 @@ class Streams:
         """Each of the source's streams in turn. One that was packed is packed again before the next."""
         for each in self.of(key):
             was_packed = not each.live
-            yield each.live or self._unpack(each)
+            yield self._use(each)
             if was_packed:
                 self._pack_if_idle(each)
 
     def known_as(self, host: str, alias: str) -> tuple[str, Stream] | None:
         """The latest stream of that host with that PID or name, and its source's key."""
         each = self._by_alias.get((host, alias))
-        return (each.origin.key, each.live or self._unpack(each)) if each else None
+        return (each.origin.key, self._use(each)) if each else None
 
     def open(self, origin: Origin, writer: str, state: StreamState) -> Stream:
         if self._count >= MAX_STREAMS:
@@ -70,7 +70,7 @@ class Streams:
         own = {label: plain(value) for label, value in (state.labels | dict(origin.labels)).items()}
         labels = shared_if_equal(as_labels(own), origin.labels)
         each = OpenStream(origin, writer, shared_if_equal(name, origin.key), labels, None)
-        self._by_source.setdefault(origin.key, Writers(self._unpack)).by_name[writer] = each
+        self._by_source.setdefault(origin.key, Writers(self._use)).by_name[writer] = each
         self._count += 1
         for alias in state.aliases:
             self._by_alias[own.get("host", ""), alias] = each
@@ -91,7 +91,7 @@ class Streams:
 
     def end(self, key: str, writer: str, *, writer_gone: bool) -> None:
         each = self._by_source[key].by_name[writer]
-        (each.live or self._unpack(each)).tracker.end(writer_gone=writer_gone)
+        self._use(each).tracker.end(writer_gone=writer_gone)
         self._set_down(each)
 
     def end_idle_writers(self, clock: float) -> int:
@@ -111,7 +111,18 @@ class Streams:
             self._pack_if_idle(each)
 
     def dump(self) -> list[NamedStreamState | Packed[NamedStreamState]]:
-        return [each.packed or _named(each) for each in self]
+        return [each.packed or self._dump(each) for each in self]
+
+    def _dump(self, each: OpenStream) -> NamedStreamState | Packed[NamedStreamState]:
+        if not self._pack:
+            return _named(each)
+        each.packed = self._pack(_named(each))
+        return each.packed
+
+    def _use(self, each: OpenStream) -> Stream:
+        stream = each.live or self._unpack(each)
+        each.packed = None
+        return stream
 
     def _start(self, each: OpenStream, state: StreamState, unpacked_until: float) -> Stream:
         name, labels, origin = each.name, dict(each.labels), each.origin
@@ -120,7 +131,7 @@ class Streams:
         model, default_model = (text and safe(text) for text in (origin.model, origin.default_model))
         tracker = Tracker(Writer(name, labels, model, seed, default_model), state.tracker)
         recorder = Recorder(self._store, self._feeds, self._readiness, each.labels, self._on_result)
-        each.live, each.packed = Stream(state, tracker, recorder), None
+        each.live = Stream(state, tracker, recorder)
         self._unpacked_until[each] = unpacked_until
         return each.live
 
@@ -152,7 +163,7 @@ class Streams:
 
     def _set_down(self, each: OpenStream) -> StreamState:
         """Let go of a stream without ending its attempts, so that it can be opened again."""
-        stream, writers = each.live or self._unpack(each), self._by_source[each.origin.key]
+        stream, writers = self._use(each), self._by_source[each.origin.key]
         del writers.by_name[each.writer], self._unpacked_until[each]
         if not writers:
             del self._by_source[each.origin.key]
