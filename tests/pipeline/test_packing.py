@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import logs
 from tests.support.reading import Reading
+from trtexporter.pipeline.stream import Stream
 from trtexporter.records.sources import Origin, Sender
 
 STARTED = "I0314 09:00:01.0 1 server.cc:1] Started HTTPService at 0.0.0.0:8000\n"
@@ -38,6 +39,17 @@ def test_a_finished_build_takes_little_memory(written):
         tracemalloc.stop()
     assert reading.total("trtexporter_streams", state="active") == 120
     assert (used[1] - used[0]) / 100 < 3000
+
+
+def test_a_backlog_is_packed_as_it_is_read_though_no_tick_comes():
+    def unpacked():
+        gc.collect()
+        return sum(isinstance(each, Stream) for each in gc.get_objects())
+
+    reading, before = Reading(), unpacked()
+    for number in range(300):
+        reading.feed(*in_its_own_file(number))
+    assert 0 < unpacked() - before < 100
 
 
 def test_what_a_timer_counts_after_one_save_is_not_counted_again_after_the_next():

@@ -124,6 +124,8 @@ class Pipeline:
 
     def feed(self, block: Block, now: float) -> None:
         key, clock = block.origin.key, self._begin_change(now)
+        if self._streams.are_piling_up:
+            self._pack_idle(clock)
         source = self._timed[key] = self._sources.use(key, clock) or self._open_source(block, now)
         if source.origin is not block.origin and source.origin != block.origin:
             self._relabel(block.origin)
@@ -191,9 +193,7 @@ class Pipeline:
                 self._readiness.forget_expired()
             self._changes += self._history.expire(now) + self._hosts.expire(clock)
             self._changes += self._streams.end_idle_writers(clock)
-        self._streams.pack_idle(clock)
-        for key in self._sources.pack_idle(clock):
-            self._timed.pop(key, None)
+        self._pack_idle(clock)
 
     def report(self, now: float) -> Report:
         timed = [stream.tracker for key in self._timed for stream in self._streams.of(key).unpacked()]
@@ -280,6 +280,11 @@ class Pipeline:
         self._streams.now = now
         self._changes += 1
         return self._clock()
+
+    def _pack_idle(self, clock: float) -> None:
+        self._streams.pack_idle(clock)
+        for key in self._sources.pack_idle(clock):
+            self._timed.pop(key, None)
 
     def _wake(self, key: str) -> None:
         if source := self._sources.get(key, self._clock()):

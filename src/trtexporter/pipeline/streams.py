@@ -17,6 +17,7 @@ from trtexporter.tracking.tracker import Tracker
 
 MAX_STREAMS = 5_000
 IDLE_WRITER_SECONDS = 7 * 24 * 3600
+_PACKED_AT_ONCE = 50
 
 
 class Streams:
@@ -30,10 +31,12 @@ class Streams:
     ) -> None:
         self.now = 0.0
         self._clock = 0.0
-        """The pipeline's, at its last tick."""
+        """The pipeline's, at the last packing."""
         self._by_source: dict[str, Writers] = {}
         self._by_alias: dict[tuple[str, str], OpenStream] = {}
         self._unpacked_until: dict[OpenStream, float] = {}
+        self._left_unpacked = 0
+        """How many the last packing could not pack."""
         self._none = Writers(self._use)
         self._count = 0
         self._store = store
@@ -105,10 +108,17 @@ class Streams:
             self.end(each.origin.key, each.writer, writer_gone=False)
         return len(idle)
 
+    @property
+    def are_piling_up(self) -> bool:
+        """Whether so many have been unpacked or opened that packing should not wait for a tick."""
+        room = max(_PACKED_AT_ONCE, self._left_unpacked // 4)
+        return len(self._unpacked_until) > self._left_unpacked + room
+
     def pack_idle(self, clock: float) -> None:
         self._clock = clock
         for each in [each for each, until in self._unpacked_until.items() if until <= clock]:
             self._pack_if_idle(each)
+        self._left_unpacked = len(self._unpacked_until)
 
     def dump(self) -> list[NamedStreamState | Packed[NamedStreamState]]:
         return [each.packed or self._dump(each) for each in self]
