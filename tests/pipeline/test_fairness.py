@@ -193,3 +193,39 @@ def test_losing_a_ready_version_does_not_make_its_model_look_down(monkeypatch, m
     sweep(ready)(reading)
     assert reading.wait(20).scrape.select("trt_model_ready", model="zebra") == []
     assert reading.scrape.select("trt_last_model_load_failure_timestamp_seconds", model="zebra")
+
+
+def test_a_lower_cap_does_not_make_a_serving_model_look_down():
+    second = broken("zebra").replace("zebra:1", "zebra:2").replace("version 1", "version 2")
+    reading = Reading().feed(triton_ready("zebra") + second, pod("noisy", "sweep"))
+    sweep(ready)(reading)
+    reading.wait(20)._max_series = 1000
+    assert reading.restart().scrape.select("trt_model_ready", model="zebra") == []
+
+
+def test_a_higher_cap_gives_a_folded_workload_its_names_at_once():
+    reading = Reading(MAX_SERIES)
+    sweep(logs.passed)(reading)
+    for cap, named in (MAX_SERIES, 0), (50_000, 1):
+        reading.wait(20)._max_series = cap
+        reading.restart().feed(logs.passed("new"), pod("noisy", "sweep")).wait(20)
+        assert reading.total("engine_build_seconds_count", model="new") == named
+
+
+def test_finished_jobs_give_way_before_a_live_workload_and_one_that_recurs():
+    def run(origin, model):
+        reading.feed(logs.passed(model), origin).pipeline.close(origin.key, reading.now)
+
+    reading = Reading(MAX_SERIES).feed("".join(map(logs.passed, "abc")), pod("ci", "live"))
+    for number in range(150):
+        run(pod("ci", f"job{number}"), "once")
+        if not number % 5:
+            run(pod("ci", "hourly", number), "often")
+        reading.wait(720)
+        if number == 101:
+            reading.restart()
+    scrape = reading.scrape
+    assert [scrape.total("engine_build_seconds_count", model=model) for model in "abc"] == [1, 1, 1]
+    assert scrape.total("engine_build_seconds_count", workload="hourly", model="often") == 30
+    assert not scrape.select("engine_build_seconds_count", workload="job0")
+    assert scrape.losses() == {}

@@ -42,6 +42,12 @@ def test_every_anchor_holds_at_the_lines_own_ends(pattern, form):
     assert reading.total("trt_messages_total", message="m") == 1
 
 
+@pytest.mark.parametrize("pattern", [r"\Qa^b(", r"^[^:]*$"])
+def test_an_open_quote_and_a_pattern_that_fits_an_empty_line_count_only_their_line(pattern):
+    reading = read("a^b(\n\nkey: value\n", messages=[Message("m", pattern=pattern)])
+    assert reading.total("trt_messages_total", message="m") == 1
+
+
 @pytest.mark.parametrize("typed", ["expir\xe9e", "expire\u0301e"])
 def test_plain_text_matches_however_its_accents_are_encoded(typed):
     reading = read("expir\xe9e\nexpire\u0301e\nexpiree\n", messages=[Message("licence", contains=typed)])

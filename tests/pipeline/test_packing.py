@@ -80,7 +80,8 @@ def test_a_quiet_pod_keeps_its_series_until_its_log_is_gone():
     assert not reading.wait(2 * 3600).scrape.select("trt_engine_size_bytes")
 
 
-def test_a_dead_server_that_is_unpacked_does_not_undo_its_successors_readiness():
+@pytest.mark.parametrize("between", [lambda reading: reading, Reading.restart], ids=["running", "restarted"])
+def test_a_dead_server_that_is_unpacked_does_not_undo_its_successors_readiness(between):
     old, new = (
         Origin(
             f"syslog gpu-1 triton[{pid}]", (("host", "gpu-1"),), sender=Sender("udp", "gpu-1", "triton", pid)
@@ -89,5 +90,5 @@ def test_a_dead_server_that_is_unpacked_does_not_undo_its_successors_readiness()
     )
     reading = Reading().feed(STARTED + "Segmentation fault\n", old).wait(600)
     assert [sample.value for sample in reading.scrape.select("trt_server_ready")] == [0]
-    reading.feed(STARTED, new).wait(600).pipeline.finish(old.key, reading.now)
+    between(reading.feed(STARTED, new).wait(600)).wait(60).pipeline.finish(old.key, reading.now)
     assert reading.total("trt_server_ready") == 1

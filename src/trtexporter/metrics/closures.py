@@ -11,7 +11,6 @@ from hashlib import blake2b
 
 from trtexporter.metrics.folding import is_folded, is_vital
 from trtexporter.records.metric import Metric, SeriesKey
-from trtexporter.records.sources import Labels
 
 CLOSED_SECONDS = 24 * 3600
 _PAGES = 256
@@ -19,8 +18,6 @@ _ENTRY = re.compile(r"[0-9a-f]{12}@[0-9]{10};")
 _ENTRY_LENGTH = 24
 _TIME = slice(13, 23)
 _NO_TIME = "@0000000000"
-# No label's name can begin with two underscores, so a saved page is never taken for a stream's labels.
-_SAVED_AS = "__folded"
 
 
 class Closures:
@@ -53,13 +50,12 @@ class Closures:
             else:
                 del self._pages[name]
 
-    def dump(self) -> list[tuple[Labels, float]]:
-        """In the shape of the store's ended labels, with which they are saved."""
-        return [(((_SAVED_AS, page),), 0.0) for page in self._pages.values()]
+    def dump(self) -> list[str]:
+        return list(self._pages.values())
 
-    def restore(self, ended: Iterable[tuple[Labels, float]]) -> None:
-        for labels, _ in ended:
-            for entry in _ENTRY.findall(dict(labels).get(_SAVED_AS, "")):
+    def restore(self, pages: Iterable[str]) -> None:
+        for page in pages:
+            for entry in _ENTRY.findall(page):
                 self._append(entry)
 
     def _append(self, entry: str) -> None:

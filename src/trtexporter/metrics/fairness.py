@@ -1,7 +1,8 @@
 """Which series give way when the store is full.
 
-The heaviest site gives way, in it the heaviest workload, and in that the largest metric. *Vital* series are
-those of failures and readiness. They are ranked apart, and give way only if they are themselves the noise.
+The heaviest site gives way, in it the heaviest workload or the longest ended of a crowd, and in that the
+largest metric. *Vital* series are those of failures and readiness. They are ranked apart, and give way only
+if they are themselves the noise.
 """
 
 from collections import Counter
@@ -44,7 +45,7 @@ class Fairness:
         self._ended = ended
 
     def next_to_fold(self, room: int) -> list[Fold]:
-        holdings, workload = self._heaviest(room)
+        holdings, workload = self._next_to_give_way(room)
         is_one_of_a_crowd = len(workload.site.workloads) > _CROWD_WORKLOADS
         if holdings is self._ordinary and is_one_of_a_crowd and workload.samples <= _SMALL_SAMPLES:
             families = workload.families.items()
@@ -62,20 +63,21 @@ class Fairness:
         in_order = self._failure_times(metric, keys) if metric.is_timestamp else self._counts(metric, keys)
         return [(metric, key, next(coarser(metric, key))) for key in in_order[:batch]]
 
-    def _heaviest(self, room: int) -> tuple[Holdings, Workload]:
+    def _next_to_give_way(self, room: int) -> tuple[Holdings, Workload]:
         ordinary, vital = self._ordinary, self._vital
         if not ordinary.samples:
-            return vital, vital.heaviest()
-        heaviest = ordinary.heaviest()
-        if vital.samples <= room // 2:
-            return ordinary, heaviest
-        noisiest = vital.heaviest()
-        if noisiest.site.weight <= _VITAL_PER_ORDINARY * heaviest.site.weight:
-            return ordinary, heaviest
+            return vital, vital.heaviest_site().next_to_give_way()
+        heaviest = ordinary.heaviest_site()
+        if (
+            vital.samples <= room // 2
+            or vital.heaviest_site().weight <= _VITAL_PER_ORDINARY * heaviest.weight
+        ):
+            return ordinary, heaviest.next_to_give_way()
+        noisiest = vital.heaviest_site().next_to_give_way()
         if its_own := ordinary.workloads.get(noisiest.labels):
             return ordinary, its_own
         if site := ordinary.sites.get(noisiest.site.labels):
-            neighbour = site.workloads.heaviest()
+            neighbour = site.next_to_give_way()
             if noisiest.samples <= _VITAL_PER_ORDINARY * neighbour.samples:
                 return ordinary, neighbour
         return vital, noisiest

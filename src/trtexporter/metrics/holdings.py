@@ -1,6 +1,7 @@
 """An index of series by site, workload and metric, which knows who holds the most."""
 
 from bisect import bisect_left, insort
+from collections import OrderedDict
 from collections.abc import Container, Iterator
 from itertools import count
 
@@ -12,6 +13,8 @@ from trtexporter.records.sources import Labels
 # What a sample weighs when the workloads of a site are compared. The site's own series are light because its
 # workloads fold into them.
 _WEIGHT_IF_ENDED, _WEIGHT_IF_OPEN, _WEIGHT_OF_THE_SITE = 32, 8, 1
+_ENDED_PER_HEAVIEST = 4
+"""Where a site's ended workloads hold this many times the samples of its heaviest, they are its noise."""
 
 
 def samples_of(metric: Metric) -> int:
@@ -22,12 +25,29 @@ def samples_of(metric: Metric) -> int:
 class Site(Ranked):
     """Its weight is the number of its samples."""
 
-    __slots__ = ("labels", "workloads")
+    __slots__ = ("ended", "ended_samples", "labels", "workloads")
 
     def __init__(self, serial: int, labels: Labels) -> None:
         super().__init__(serial)
         self.labels = labels
         self.workloads: Ranking[Workload] = Ranking()
+        self.ended: OrderedDict[Workload, int] = OrderedDict()
+        """The workloads with no open stream and their samples, the longest ended first."""
+        self.ended_samples = 0
+
+    def next_to_give_way(self) -> "Workload":
+        """Hundreds of finished Jobs are each light, yet must go before a workload that is alive or recurs."""
+        heaviest = self.workloads.heaviest()
+        is_a_crowd = self.ended_samples > _ENDED_PER_HEAVIEST * heaviest.samples
+        return next(iter(self.ended)) if is_a_crowd else heaviest
+
+    def note_ended(self, workload: "Workload", samples: int) -> None:
+        """0 takes it out."""
+        self.ended_samples += samples - self.ended.get(workload, 0)
+        if samples:
+            self.ended[workload] = samples
+        else:
+            self.ended.pop(workload, None)
 
 
 class Workload(Ranked):
@@ -66,9 +86,8 @@ class Holdings:
     def __contains__(self, labels: Labels) -> bool:
         return labels in self.pods or labels in self.workloads
 
-    def heaviest(self) -> Workload:
-        """Of the heaviest site."""
-        return self._ranking.heaviest().workloads.heaviest()
+    def heaviest_site(self) -> Site:
+        return self._ranking.heaviest()
 
     def add(self, metric: Metric, key: SeriesKey) -> None:
         labels = key[0]
@@ -109,6 +128,7 @@ class Holdings:
     def reweigh(self, labels: Labels) -> None:
         """The first stream with these labels has opened, or the last has ended."""
         if workload := self.workloads.get(labels):
+            workload.site.note_ended(workload, 0)
             self._grow(workload, 0)
 
     def _families_at(self, labels: Labels) -> dict[Metric, list[SeriesKey]]:
@@ -131,6 +151,8 @@ class Holdings:
             weight = _WEIGHT_OF_THE_SITE
         else:
             weight = _WEIGHT_IF_OPEN if workload.labels in self._held else _WEIGHT_IF_ENDED
+        if weight == _WEIGHT_IF_ENDED:
+            site.note_ended(workload, workload.samples)
         site.workloads.weigh(workload, workload.samples * weight)
         self._ranking.weigh(site, site.weight + samples)
         if not workload.samples:

@@ -21,8 +21,6 @@ from trtexporter.metrics.places import site_of, without_pod
 from trtexporter.records.metric import Metric, SeriesKey, Value, View
 from trtexporter.records.sources import Labels
 
-__all__ = ["Store", "StoreState", "without_pod"]
-
 # The rest of the cap is left to the series that are worked out for each view.
 _STORED_SHARE = 0.65
 _POD_EXPIRY_SECONDS = 3600
@@ -32,6 +30,9 @@ _SENDER_EXPIRY_SECONDS = 24 * 3600
 class StoreState(Struct):
     series: dict[str, list[tuple[SeriesKey, Value]]]
     ended: list[tuple[Labels, float]]
+    closed: list[str] = []
+    """The pages of `closures.py`."""
+    closed_at_cap: int = 0
 
 
 class Store:
@@ -187,18 +188,23 @@ class Store:
                 for metric, series in self._series.items()
                 if series and not (metric.is_own and metric.kind == "gauge")
             },
-            [*self._closures.dump(), *self._ended.items()],
+            list(self._ended.items()),
+            self._closures.dump(),
+            self.max_series,
         )
 
     def restore(self, state: StoreState, now: float) -> None:
         """Labels that no stream has any longer, as after a change of settings, count as ended."""
         self._now = now
-        self._closures.restore(state.ended)
+        # Whoever raises the cap wants the names back at once.
+        if self.max_series <= state.closed_at_cap:
+            self._closures.restore(state.closed)
         for metric in catalogue.ALL:
             for key, value in state.series.get(metric.name, ()):
                 self._merge(metric, key, value)
         for labels, time in state.ended:
             self._note_if_ended(labels, time)
+            self._reweigh(labels)
         for holdings in self._ordinary, self._vital:
             for labels in (*holdings.pods, *holdings.workloads):
                 self._note_if_ended(labels, now)

@@ -18,7 +18,7 @@ _MODES = re.compile(rb"(?:\(\*\w+\))+")
 """Such as (*UTF8), which must come first."""
 _ANCHOR_OR_KEPT = re.compile(
     rb"""[\^$] | \\[AZz]
-       | (?P<kept> \\Q.*?\\E | \\[pP]\{[^}]*\} | \\.        # escapes
+       | (?P<kept> \\Q.*?(?:\\E|$) | \\[pP]\{[^}]*\} | \\.        # escapes
                  | \[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\] )  # classes
     """,
     re.VERBOSE,
@@ -39,7 +39,7 @@ class UserMessages:
         self._search = Search(expressions, literal=False, once=expressions) if expressions else None
 
     def on(self, line: bytes) -> list[Message]:
-        numbers = sorted(self._search.numbers(line)) if self._search else ()
+        numbers = sorted(self._search.numbers(line)) if self._search and line else ()
         return [self._messages[number] for number in numbers]
 
 
@@ -60,4 +60,4 @@ def _once_for_each_line(expression: bytes) -> bytes:
     """Without its anchors, and up to the line's end: an open end like `.*` would match at every byte."""
     modes = found[0] if (found := _MODES.match(expression)) else b""
     body = _ANCHOR_OR_KEPT.sub(rb"\g<kept>", expression.removeprefix(modes))
-    return rb"%b(?m)(?:%b)[^\n]*$" % (modes, body)
+    return rb"%b(?m)(?:%b\E)[^\n]*$" % (modes, body)

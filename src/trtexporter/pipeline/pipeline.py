@@ -324,6 +324,7 @@ class Pipeline:
 
     def _move_readiness(self) -> None:
         """A server may say nothing for days, so its readiness must follow it to its new labels."""
+        self._streams.mute_superseded(self._readiness.is_superseded)
         self._readiness.relabel({stream.name: dict(stream.labels) for stream in self._streams})
 
     def _settled(self, result: Result | Error) -> None:

@@ -96,9 +96,14 @@ class Readiness:
 
     def restore(self, saved: ReadinessState) -> None:
         states: list[_State] = [*saved.models, *saved.servers]
+        # A lower cap may have dropped some series. A model that has lost a 1 loses its 0s too.
+        lost = (_series_of(state) for state in saved.models if state.ready)
+        lost_ready = {_model_of(series) for series in lost if not self._store.has(*series)}
         for state in states:
             series, seat = _series_of(state), _seat_of(state.source)
-            if self._store.has(*series):
+            if isinstance(state, ModelState) and not state.ready and _model_of(series) in lost_ready:
+                self._drop(series)
+            elif self._store.has(*series):
                 self._replace(series, seat, [*self._states.get(series, {}).get(seat, ()), state])
 
     def _copy_failures(self, state: ModelState, labels: Labels) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import Any
 
-from trtexporter.metrics.store import Store, without_pod
+from trtexporter.metrics.places import without_pod
+from trtexporter.metrics.store import Store
 from trtexporter.pipeline.readiness import Readiness
 from trtexporter.records.metric import Feed, Metric
 from trtexporter.records.results import UNKNOWN, Conclusion, Error, Observation, Result

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 from trtexporter.decode.safe_text import plain, safe
 from trtexporter.metrics import catalogue
-from trtexporter.metrics.store import Store, without_pod
+from trtexporter.metrics.places import without_pod
+from trtexporter.metrics.store import Store
 from trtexporter.pipeline.open_stream import NamedStreamState, OpenStream, Writers
 from trtexporter.pipeline.packing import KEPT_UNPACKED_SECONDS, Packed
 from trtexporter.pipeline.readiness import Readiness
@@ -91,6 +92,16 @@ class Streams:
             self.open(origin, each.writer, self._set_down(each))
             if was_packed:
                 self._pack_if_idle(self.of(origin.key).by_name[each.writer])
+
+    def mute_superseded(self, is_superseded: Callable[[str], bool]) -> None:
+        """A stream that is opened again tells of its servers again, which must not undo its successor's."""
+        for each in self:
+            if not is_superseded(each.name):
+                continue
+            if each.live:
+                each.live.tracker.collect()
+            else:
+                each.had_told_of_servers = True
 
     def end(self, key: str, writer: str, *, writer_gone: bool) -> None:
         each = self._by_source[key].by_name[writer]

@@ -54,7 +54,17 @@ def saved_form(live: PipelineState, inputs: schema.Checkpoints, counting_since: 
     history = _copy(schema.History, live.history, **structs.asdict(live.readiness))
     hosts = [_copy(schema.Host, host) for host in live.hosts]
     return schema.State(
-        live.clock, counting_since, metrics, live.store.ended, history, sources, streams, inputs, hosts
+        live.clock,
+        counting_since,
+        metrics,
+        live.store.ended,
+        history,
+        sources,
+        streams,
+        inputs,
+        hosts,
+        live.store.closed,
+        live.store.closed_at_cap,
     )
 
 
@@ -69,7 +79,8 @@ def live_form(saved: schema.State) -> PipelineState:
     sources = [_PackedSource(_checked(each, _SOURCE)) for each in saved.sources]
     streams = [_PackedStream(_checked(each, _STREAM)) for each in saved.streams]
     history, readiness = _copy(HistoryState, saved.history), _copy(ReadinessState, saved.history)
-    store, hosts = StoreState(series, saved.ended_labels), [_copy(Host, host) for host in saved.hosts]
+    store = StoreState(series, saved.ended_labels, saved.closed_counters, saved.closed_at_cap)
+    hosts = [_copy(Host, host) for host in saved.hosts]
     return PipelineState(store, history, readiness, sources, streams, saved.clock, hosts)
 
 

@@ -239,3 +239,6 @@ class State(Struct):
     streams: list[Raw]
     inputs: Checkpoints
     hosts: list[Host] = []
+    closed_counters: list[str] = []
+    """Where counters have folded in the last day, as `DIGEST@TIME;`, and the series cap that folded them."""
+    closed_at_cap: int = 0
