@@ -56,10 +56,11 @@ seven days. The `trt_recent_*` series last 15 minutes, within
 characters of evidence each.
 
 `/metrics` stays under `--max-series` samples, of which stored series may take 65%. At that limit the
-namespace or host with the most series gives way, and in it the heaviest workload. Failures and readiness go
-last. Counters, histograms and failure timestamps fold into `model="other"`, and lose their place only after
-that; other gauges are dropped. Totals stay exact, but `increase()` takes a fold for new events. Where
-counters have folded, new ones go to `other` for a day, so that none can come back lower.
+namespace or host with the most series gives way, and in it a crowd of finished Jobs or else the heaviest
+workload. Failures and readiness go last. Counters, histograms and failure timestamps fold into
+`model="other"`, and lose their place only after that; other gauges are dropped. Totals stay exact, but
+`increase()` takes a fold for new events. Where counters have folded, new ones go to `other` for a day, so
+that none can come back lower.
 """
 
 _SECTIONS = {

@@ -40,6 +40,19 @@ def test_rotation_before_the_last_lines_were_read(follow, writer, rotate, glob):
 
 
 @each_glob
+def test_a_file_that_is_copied_cut_and_then_renamed_between_two_looks(follow, writer, glob):
+    log = writer(text=FIRST)
+    follower = follow(glob)
+    log.write(SECOND)
+    log.copytruncate()
+    log.write(THIRD)
+    log.rotate()
+    log.write("last\n")
+    follower.catch_up()
+    assert follower.catch_up(after=60).texts() == {str(log.path): FIRST + SECOND + THIRD + "last\n"}
+
+
+@each_glob
 @each_rotation
 def test_two_rotations_while_down(follow, writer, rotate, glob):
     log = writer(text="older than the first start\n")

@@ -42,7 +42,7 @@ def anchors_of(page):
 
 
 @pytest.mark.parametrize(
-    "page", [PAGE.parents[1] / "README.md", *sorted(PAGE.parent.glob("*.md"))], ids=lambda page: page.name
+    "page", sorted([*PAGE.parents[1].glob("*.md"), *PAGE.parent.glob("*.md")]), ids=lambda page: page.name
 )
 def test_every_link_leads_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

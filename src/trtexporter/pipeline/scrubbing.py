@@ -89,4 +89,5 @@ def _rewritten_store(store: StoreState, rewrite: _Rewrite) -> StoreState:
         ]
         for name, each in store.series.items()
     }
-    return StoreState(series, [(names(labels, "labels"), time) for labels, time in store.ended])
+    ended = [(names(labels, "labels"), time) for labels, time in store.ended]
+    return structs.replace(store, series=series, ended=ended)

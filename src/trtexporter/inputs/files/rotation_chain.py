@@ -86,6 +86,9 @@ class RotationChain:
         """Whether `other`, which is named like a copy, is one or may yet join this chain."""
         if {Whereabouts.LOST, Whereabouts.AWAY} & set(self.whereabouts.values()):
             return True
+        # An earlier file has been cut, or its inode reused, and its rotations are yet to be queued.
+        if not all(each.holds(each.cursor) for each in self.files[:-1] if each.cursor.offset):
+            return True
         file, status = self.files[-1], status_of(self.path)
         # With nothing at the path, or a file that is read under another name, no copy is to be expected.
         if not status or self._seen.is_claimed(status) != (status.st_ino == file.cursor.inode):
