@@ -13,7 +13,7 @@ from tests.support.otlp import receiver
 from tests.support.processes import eventually, http_get, trtexporter
 from tests.support.scrape import Scrape
 from tests.support.serving import serving
-from trtexporter.state import snapshot
+from tests.support.snapshots import seal_snapshot
 
 SAMPLE = Path(__file__).parents[1] / "state/samples/v1/snapshot.json"
 TOKEN = "hf_" + "SECRETa1" * 4
@@ -93,7 +93,7 @@ def test_what_an_earlier_release_saved_is_made_safe_and_keeps_its_counts(tmp_pat
     )
     state = state.replace('"resnet"', json.dumps(CONTROLS)).replace("1700000000.02", "2082758400.0")
     (tmp_path / "state").mkdir()
-    (tmp_path / "state/snapshot.json").write_bytes(snapshot.seal(state.encode(), version=1))
+    (tmp_path / "state/snapshot.json").write_bytes(seal_snapshot(state.encode(), version=1))
     with serving(tmp_path, "--stdin", "--state-dir", tmp_path / "state") as server:
         scrape, shown = server.scrape(), status(server)
         eventually(lambda: "SECRET" not in saved_text(tmp_path / "state"))

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import logs
 from tests.support.reading import START, Reading, read
+from tests.support.snapshots import encode_snapshot
 from trtexporter.inputs.origins import origins
 from trtexporter.inputs.syslog.senders import sender_origin
 from trtexporter.records.settings import InputSettings, Settings
@@ -32,7 +33,7 @@ def heard(reading):
 
 
 def restarted(reading, max_series=20_000, **settings):
-    saved = snapshot.decode(snapshot.encode(snapshot.Snapshot(pipeline=reading.pipeline.dump())))
+    saved = snapshot.decode(encode_snapshot(snapshot.Snapshot(pipeline=reading.pipeline.dump())))
     after = Reading(max_series)
     after.now = reading.now
     after.pipeline.restore(saved.pipeline, after.now, origins(Settings(syslog=(LISTENER,), **settings)))

@@ -10,6 +10,7 @@ from tests.support.certificates import self_signed
 from tests.support.components import without_privileges
 from tests.support.processes import TRTEXPORTER, free_port, trtexporter
 from tests.support.serving import serving
+from tests.support.snapshots import seal_snapshot
 from trtexporter.state import snapshot
 
 
@@ -44,7 +45,7 @@ def test_it_refuses_what_serve_refuses(tmp_path, config, cause):
     (tmp_path / "config.yaml").write_text(config.replace(":PORT", f":{free_port()}"))
     (tmp_path / "plain").write_text("text")
     (tmp_path / "newer").mkdir()
-    (tmp_path / "newer/snapshot.json").write_bytes(snapshot.seal(b"{}", snapshot.VERSION + 1))
+    (tmp_path / "newer/snapshot.json").write_bytes(seal_snapshot(b"{}", snapshot.VERSION + 1))
     flags = ["--config", "config.yaml", *["--stdin"] * (cause != "nothing to read")]
     for command in ("check", "serve"):
         refused = trtexporter(command, *flags, cwd=tmp_path, input="")

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import logs
 from tests.support.reading import Reading
+from tests.support.snapshots import encode_snapshot, seal_snapshot
 from trtexporter.metrics import catalogue
 from trtexporter.pipeline.packing import unpacked
 from trtexporter.records.results import Benchmark, EngineLoad
@@ -108,12 +109,12 @@ def test_the_labels_of_format_1_are_those_of_the_metrics_that_it_knew():
 
 def test_a_metric_that_gains_or_reorders_labels_keeps_its_series():
     reading = Reading().feed(logs.failed("bert"))
-    state = msgspec.json.decode(snapshot.encode(snapshot.Snapshot(pipeline=reading.pipeline.dump())))["state"]
+    state = msgspec.json.decode(encode_snapshot(snapshot.Snapshot(pipeline=reading.pipeline.dump())))["state"]
     state["metrics"]["build_failures_total"] = {
         "labels": ["reason", "model"],
         "series": [[[[], ["file_io", "bert"]], 3]],
     }
-    (sample,) = reading.restart(snapshot.seal(msgspec.json.encode(state))).scrape.select(
+    (sample,) = reading.restart(seal_snapshot(msgspec.json.encode(state))).scrape.select(
         "build_failures_total"
     )
     assert (sample.value, sample.labels) == (
@@ -136,6 +137,6 @@ def test_a_writer_that_a_prefix_named_gains_its_program(writer, program, aliases
     state = msgspec.json.decode(BUSY)["state"]
     (source,) = (each for each in state["pipeline"]["sources"] if each["origin"]["key"] == "compose.log")
     source["streams"] = {writer: source["streams"]["builder-1"] | {"labels": [["host", "orin"]]}}
-    streams = snapshot.decode(snapshot.seal(msgspec.json.encode(state), 1)).pipeline.streams
+    streams = snapshot.decode(seal_snapshot(msgspec.json.encode(state), 1)).pipeline.streams
     (stream,) = (each.state for each in map(unpacked, streams) if each.writer == writer)
     assert (stream.labels.get("program"), stream.aliases) == (program, aliases)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.serving import serving
+from tests.support.snapshots import seal_snapshot
 from trtexporter.state import snapshot
 from trtexporter.state.folder import StateFolder
 
@@ -35,7 +36,7 @@ def test_the_sample_of_every_format_opens_and_its_open_build_goes_on(tmp_path, v
         b"[]",
         b'{"version": 1}',
         b'{"version": "1"}',
-        snapshot.seal(b'{"pipeline": null}'),
+        seal_snapshot(b'{"pipeline": null}'),
         (SAMPLES / "v1/snapshot.json").read_bytes().replace(b"42.5", b"43.5"),
         b'{"version": 1, "senders": {"\xff": 1}}',
         pytest.param(b'{"x": ' + b"[" * 100_000, id="deep"),

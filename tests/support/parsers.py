@@ -4,6 +4,7 @@ import math
 import re
 from functools import cache
 
+from tests.support.snapshots import encode_snapshot
 from trtexporter.daemon.sink import PipelineSink
 from trtexporter.decode import syslog
 from trtexporter.decode.envelopes.envelope import EnvelopeState
@@ -55,9 +56,9 @@ def check_envelopes(data):
     cut = max(1, data[0] * len(data) // 256) if data else 0
     for part in data[1:cut], data[cut:]:
         pipeline.feed(Block(Origin("fuzz"), part, 0, data[-64:] if cut % 2 else None), 0)
-    snapshot.decode(snapshot.encode(Snapshot(pipeline=pipeline.dump())))
+    snapshot.decode(encode_snapshot(Snapshot(pipeline=pipeline.dump())))
     pipeline.close("fuzz", 0)
-    content = snapshot.encode(Snapshot(pipeline=pipeline.dump()))
+    content = encode_snapshot(Snapshot(pipeline=pipeline.dump()))
     snapshot.decode(content)
     if len(content) > 100_000:
         _pipeline.cache_clear()
@@ -88,10 +89,10 @@ def check_journal(data):
     marks = {str(n): Bookmark(entry.field("__CURSOR"), entry.microseconds) for n, entry in enumerate(entries)}
     position = JournalPosition(bookmarks=marks, runs=services.runs)
     assert (
-        snapshot.decode(snapshot.encode(Snapshot(pipeline=pipeline.dump(), journal=position))).journal
+        snapshot.decode(encode_snapshot(Snapshot(pipeline=pipeline.dump(), journal=position))).journal
         == position
     )
     pipeline.close_all(0)
-    if len(snapshot.encode(Snapshot(pipeline=pipeline.dump()))) > 100_000:
+    if len(encode_snapshot(Snapshot(pipeline=pipeline.dump()))) > 100_000:
         _pipeline.cache_clear()
     assert not pipeline.report(0).metrics.families[catalogue.DROPPED][(), ("internal_error",)]

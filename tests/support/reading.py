@@ -3,6 +3,7 @@
 import textwrap
 
 from tests.support.scrape import Scrape
+from tests.support.snapshots import encode_snapshot
 from trtexporter.metrics.store import Store
 from trtexporter.outputs.exposition import as_text
 from trtexporter.pipeline.pipeline import Pipeline
@@ -47,7 +48,7 @@ class Reading:
         return self
 
     def restart(self, content=None):
-        content = content or snapshot.encode(snapshot.Snapshot(pipeline=self.pipeline.dump()))
+        content = content or encode_snapshot(snapshot.Snapshot(pipeline=self.pipeline.dump()))
         self.uptime = 0.0
         self.pipeline = self._new_pipeline()
         self.pipeline.restore(

@@ -11,6 +11,7 @@ from itertools import count
 
 from tests.support import logs
 from tests.support.following import Clock, Follower, Recorder
+from tests.support.snapshots import encode_snapshot
 from tests.support.writers import Writer
 from trtexporter.inputs.files.patterns import file_origin
 from trtexporter.metrics import catalogue
@@ -152,7 +153,7 @@ class Story:
     def _save(self, _=None):
         sink = self._follower.sink
         state = Snapshot(pipeline=sink.pipeline.dump(), files=self._follower.book.positions())
-        self._saved = snapshot.encode(state), sink.data.copy(), list(sink.closed)
+        self._saved = encode_snapshot(state), sink.data.copy(), list(sink.closed)
 
     def _crash(self, _):
         content, data, closed = self._saved

@@ -10,6 +10,7 @@ from zlib import crc32
 import pytest
 
 from tests.support import logs
+from tests.support.snapshots import encode_snapshot, seal_snapshot
 from trtexporter.inputs.files.globs import Glob
 from trtexporter.inputs.files.reader import Reader
 from trtexporter.metrics.store import Store
@@ -33,7 +34,7 @@ def state_in(content):
 
 def as_plain(saved):
     """All that a Snapshot holds, in a form that can be compared."""
-    return json.loads(snapshot.encode(saved))["state"]
+    return json.loads(encode_snapshot(saved))["state"]
 
 
 def snapshots():
@@ -52,7 +53,7 @@ def check_snapshot(data):
 
     Returns how many of those readings opened, so that a test can tell that it was not just refused.
     """
-    contents = [data, *(snapshot.seal(data, version) for version in range(1, snapshot.VERSION + 1))]
+    contents = [data, *(seal_snapshot(data, version) for version in range(1, snapshot.VERSION + 1))]
     return sum(map(_works_unless_refused, contents))
 
 
@@ -117,7 +118,7 @@ def _works_unless_refused(content, changes=()):
         pipeline.tick(_NOW, ahead=ahead)
         pipeline.report(_NOW)
     assert (
-        snapshot.decode(snapshot.encode(Snapshot(pipeline=pipeline.dump(), files=saved.files))).files
+        snapshot.decode(encode_snapshot(Snapshot(pipeline=pipeline.dump(), files=saved.files))).files
         == saved.files
     )
     pipeline.close_all(_NOW)

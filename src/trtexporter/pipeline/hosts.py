@@ -91,7 +91,7 @@ class Hosts:
         return dict(latest)
 
     def names(self) -> set[str]:
-        """As their `host` labels have them."""
+        """The value of each host's `host` label."""
         return {dict(self._labels(host))["host"] for host in self.dump()}
 
     def dump(self) -> list[Host]:
@@ -100,7 +100,7 @@ class Hosts:
     def restore(
         self, hosts: Iterable[Host], saved_by: float, origin_of: Callable[[str, Sender | None], Origin]
     ) -> None:
-        """The known come first, in case there is less room than before."""
+        """Hosts with a known producer are saved first, so they keep their room if there is less of it."""
         for host in hosts:
             if self._take_room():
                 host.last_message = min(host.last_message, saved_by)

@@ -19,7 +19,7 @@ class OpenStream(Struct, eq=False, gc=False):
     origin: Origin
     writer: str
     name: str
-    """Of both, as results show it."""
+    """The source's key and the writer, as results show them."""
     labels: Labels
     live: Stream | None
     packed: Packed[NamedStreamState] | None = None

@@ -13,7 +13,7 @@ _State = TypeVar("_State")
 
 
 class Packed(bytes, Generic[_State]):
-    """`state` has a subclass for each kind, since it knows the saved form."""
+    """A compressed source or stream. The `state` package, which knows the saved form, subclasses it."""
 
     __slots__ = ()
 

@@ -102,7 +102,7 @@ class Pipeline:
         self._monotonic = monotonic
         self._clock_offset = -monotonic()
         self._timed: dict[str, Source] = {}
-        """Those that a tick can change."""
+        """The sources that a tick can change."""
         self._unfinished: dict[str, int] = {}
         self._unfinished_total = 0
         self._expired_at = 0.0
@@ -238,7 +238,7 @@ class Pipeline:
     def restore(
         self, state: PipelineState, saved_by: float, origin_of: Callable[[str, Sender | None], Origin]
     ) -> None:
-        """It had been saved by `saved_by`. `origin_of` applies today's settings to a source."""
+        """`saved_by` is the Unix time of the save. `origin_of` applies today's settings to a source."""
         scrub = Scrubber(saved_by, evidence=self._sources.shared.evidence).scrub
         self._clock_offset, self._streams.now = state.clock - self._monotonic(), saved_by
         # One at a time, so that they are never all unpacked at once.
@@ -267,7 +267,7 @@ class Pipeline:
         return families | {metrics.STREAMS: {((), ("active",)): len(active), ((), ("dormant",)): dormant}}
 
     def _single_results(self) -> derived.Families:
-        """Most of a report's cost, and most reports have the same."""
+        """Cached, since these series are most of a report's cost and seldom change."""
         shown = self._history.shown(Build), self._history.shown(Benchmark), self._history.shown(ServerStart)
         if shown != self._last_shown[0]:
             self._last_shown = shown, derived.of_single_results(self._history)

@@ -79,12 +79,12 @@ class Sources:
         return rebuilt
 
     def pack_idle(self, clock: float) -> list[str]:
-        """Returns their keys."""
+        """Pack the sources that are due, and return their keys."""
         due = [key for key, until in self._unpacked_until.items() if until <= clock]
         return list(filter(self.pack_if_idle, due))
 
     def pack_if_idle(self, key: str) -> bool:
-        """Not while a stream is unpacked, whose timers go by the source's silence."""
+        """A source stays unpacked while one of its streams is, since their timers go by its silence."""
         each = self._all[key]
         if not self._pack or isinstance(each.form, Packed):
             return False

@@ -17,7 +17,7 @@ _Run = tuple[int, int, list[Raw]]
 
 
 class Edit(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """It has one of these."""
+    """A new value, changed fields or changed items: exactly one of the three."""
 
     value: Raw = Raw()
     fields: "dict[str, Edit | None] | None" = None

@@ -139,7 +139,7 @@ class Tracker(Struct, omit_defaults=True):
 
 class Stream(Struct, omit_defaults=True):
     origin_key: str
-    """Its source's."""
+    """The key of the stream's source."""
     writer: str
     tracker: Tracker
     claimant: str

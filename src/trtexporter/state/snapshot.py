@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
 from typing import Any, BinaryIO
 from zlib import crc32
 
@@ -60,17 +59,13 @@ def frozen(snapshot: Snapshot) -> schema.State:
 
 def write(state: schema.State, file: BinaryIO) -> int:
     """Piece by piece, since the state can be many MiB. Returns its checksum."""
-    return _write_sealed(_pieces(state), VERSION, file)
-
-
-def encode(snapshot: Snapshot) -> bytes:
-    write(frozen(snapshot), file := BytesIO())
-    return file.getvalue()
-
-
-def seal(state: bytes, version: int = VERSION) -> bytes:
-    _write_sealed([state], version, file := BytesIO())
-    return file.getvalue()
+    file.write(b'{"version":%d,"state":' % VERSION)
+    checksum = 0
+    for piece in _pieces(state):
+        file.write(piece)
+        checksum = crc32(piece, checksum)
+    file.write(b',"crc32":%d}' % checksum)
+    return checksum
 
 
 def check_version(content: bytes) -> None:
@@ -135,16 +130,6 @@ def _as_state(tree: Any) -> schema.State:
 
 def _text_of(tree: Any) -> Raw:
     return tree if isinstance(tree, Raw) else Raw(msgspec.json.encode(tree))
-
-
-def _write_sealed(pieces: Iterable[bytes], version: int, file: BinaryIO) -> int:
-    file.write(b'{"version":%d,"state":' % version)
-    checksum = 0
-    for piece in pieces:
-        file.write(piece)
-        checksum = crc32(piece, checksum)
-    file.write(b',"crc32":%d}' % checksum)
-    return checksum
 
 
 def _pieces(value: Any) -> Iterator[bytes]:

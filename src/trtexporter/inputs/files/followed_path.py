@@ -54,13 +54,13 @@ class FollowedPath:
         self.origin = glob.pattern.origin(self.path)
         self.container_run = container_run(chain.real_path)
         self.restart: Ending | None = None
-        """Once the container has a later log."""
+        """Set once the container has restarted, and so has a later log."""
         self.previous_log: FollowedPath | None = None
         """The container's previous log, which is read first."""
         self.idle_signature: Signature | None = None
         """Sweeps skip the path while its status has this signature."""
         self.located_at: Signature | None = None
-        """That of its only file, when it was last found at the path."""
+        """The signature of the path's only file, when it was last found there."""
         self.recheck_absent_at = 0.0
         """Until this time, sweeps also skip the path while nothing is at it."""
         self.problem: str | None = None

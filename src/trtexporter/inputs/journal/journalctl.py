@@ -1,6 +1,7 @@
 """Runs journalctl, and reads its output as entries."""
 
 import asyncio
+import re
 import shutil
 from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import AsyncIterator
@@ -39,7 +40,8 @@ class Entry(NamedTuple):
 
     @property
     def microseconds(self) -> int:
-        return int(self.field("__REALTIME_TIMESTAMP") or 0)
+        text = self.field("__REALTIME_TIMESTAMP")
+        return int(text) if re.fullmatch("[0-9]{1,18}", text) else 0
 
 
 def entry_of(line: bytes) -> Entry | None:
