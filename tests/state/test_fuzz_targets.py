@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import logs
 from tests.support.parsers import check_envelopes
+from trtexporter.inputs.journal.journalctl import entry_of
 
 
 @pytest.mark.parametrize(
@@ -23,3 +24,7 @@ from tests.support.parsers import check_envelopes
 )
 def test_odd_log_text_trips_nothing_and_leaves_a_state_that_loads(text):
     check_envelopes(b"x" + text.encode())
+
+
+def test_a_journal_entry_whose_time_is_no_number_has_none():
+    assert entry_of(b'{"__CURSOR":"s","__REALTIME_TIMESTAMP":"17x"}').microseconds == 0
