@@ -19,6 +19,7 @@ GRANDCHILD_SECONDS = 2
 _READ_BYTES = 64 * 1024
 # Enough reads to empty the largest pipe, or a terminal, which gives 4 KiB at a time.
 _LAST_READS = 32
+_LEVELLING_READS = 4
 _FAILURE_VERDICT = re.compile(rb"&&&& FAILED|FAILED \| Runtime: ")
 
 log = structlog.get_logger()
@@ -150,5 +151,10 @@ class Relay:
         return [channel.source for channel in self._channels if channel.is_open]
 
     def _copy(self) -> bytes:
-        stdout = self._stdout.copy()
-        return stdout if self._stderr is self._stdout else in_likely_order(stdout, self._stderr.copy())
+        """Read both until they are level, so that no line comes a whole read before an earlier one."""
+        stdout, stderr = self._stdout.copy(), b""
+        for _ in range(0 if self._stderr is self._stdout else _LEVELLING_READS):
+            if not (more := self._stderr.copy()):
+                break
+            stdout, stderr = stdout + self._stdout.copy(), stderr + more
+        return in_likely_order(stdout, stderr)
