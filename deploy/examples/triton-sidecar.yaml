@@ -40,7 +40,7 @@ spec:
               memory: 128Mi
             requests:
               cpu: 10m
-              memory: 64Mi
+              memory: 72Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:

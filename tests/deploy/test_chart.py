@@ -66,8 +66,8 @@ def test_a_mode_changes_only_its_own_resources(example_chart):
     job = only(render({"trtexporter": sidecar}, chart=example_chart), "Job")["spec"]["template"]
     containers = [pod_of(values, kind)["spec"]["containers"][0] for kind in ("DaemonSet", "Deployment")]
     assert [each["resources"] for each in containers + job["spec"]["initContainers"]] == [
-        {"requests": {"cpu": "1", "memory": "64Mi"}, "limits": {}},
-        {"requests": {"cpu": "10m", "memory": "64Mi"}, "limits": {"memory": "1Gi"}},
+        {"requests": {"cpu": "1", "memory": "72Mi"}, "limits": {}},
+        {"requests": {"cpu": "10m", "memory": "72Mi"}, "limits": {"memory": "1Gi"}},
         {"requests": {"cpu": "10m", "memory": "32Mi"}, "limits": {"memory": "200Mi"}},
     ]
 

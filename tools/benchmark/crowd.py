@@ -10,6 +10,7 @@ from tests.support import runs
 from tests.support.journal import Journal
 from tests.support.otlp import receiver
 from tests.support.processes import eventually
+from tests.support.scrape import Scrape
 from tools.benchmark.processes import daemon
 
 _WARNING = "[03/14/2026-09:00:44] [W] [TRT] Missing scale and zero-point for tensor x, expect fall back\n"
@@ -34,10 +35,10 @@ def _pod_log(folder, workload, number):
     return container / "0.log"
 
 
-def _finished_pods(folder, count):
+def _finished_pods(folder, count, workloads=_WORKLOADS):
     """Writes their logs, and returns the flags of a daemon that follows them."""
     for number in range(count):
-        model = f"model{number % _WORKLOADS}"
+        model = f"model{number % workloads}"
         _pod_log(folder, f"build-{model}", number).write_text(_as_cri(runs.trtexec(model)))
     return "--file", f"{folder}/pods/*/*/*.log", "--state-dir", folder / "state"
 
@@ -55,17 +56,21 @@ def _bytes_written(watched):
     )
 
 
+def _pushes(watched):
+    return Scrape.of(watched.port).total("trtexporter_pushes_total", target="otlp_metrics")
+
+
 def _pushing(flags, builds, stop_by):
     """Peak memory over two pushes, and the CPU seconds until all was counted."""
     with receiver() as collector:
         env = {
-            "OTEL_EXPORTER_OTLP_METRICS_ENDPOINT": f"{collector.url}/v1/metrics",
+            "OTEL_EXPORTER_OTLP_ENDPOINT": collector.url,
             "OTEL_METRIC_EXPORT_INTERVAL": "10000",
         }
         with daemon(*flags, env=env) as watched:
             _wait_for(watched, "trt_builds_total", builds)
-            seconds, pushes = watched.cpu_seconds(), watched.total("trtexporter_pushes_total")
-            eventually(lambda: time.sleep(2) or watched.total("trtexporter_pushes_total") >= pushes + 2)
+            seconds, before = watched.cpu_seconds(), _pushes(watched)
+            eventually(lambda: time.sleep(2) or _pushes(watched) >= before + 2)
             assert collector.pushes, "no push arrived"
             assert watched.total("trt_builds_total") == builds
             peak = watched.mib("VmHWM")
@@ -76,7 +81,8 @@ def _pushing(flags, builds, stop_by):
 
 def finished_pods(folder, _options):
     for pods in (500, 5000):
-        flags = _finished_pods(folder / str(pods), pods)
+        # Each is a Job and a model of its own, which takes the most memory.
+        flags = _finished_pods(folder / str(pods), pods, workloads=pods)
         # A kill leaves changes beside the snapshot, which take more to open.
         for run, stop_by in (
             ("with state and OTLP", SIGKILL),

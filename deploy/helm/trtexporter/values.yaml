@@ -18,7 +18,7 @@ fullnameOverride: ""
 resources:
   requests:
     cpu: 10m
-    memory: 64Mi
+    memory: 72Mi
   limits:
     memory: 128Mi
 

@@ -29,7 +29,7 @@ from trtexporter.state.folder import StateFolder
 from trtexporter.state.snapshot import Snapshot
 from trtexporter.system.config_file import ConfigFile
 from trtexporter.system.descriptors import fill_closed_descriptors
-from trtexporter.system.memory import return_free_memory
+from trtexporter.system.memory import return_free_memory, share_one_heap
 
 TICK_SECONDS = 0.25
 IDLE_TICK_SECONDS = 1
@@ -244,4 +244,5 @@ class Daemon:
 
 def run_on_uvloop(main: Callable[[], Coroutine[Any, Any, _Result]]) -> _Result:
     fill_closed_descriptors()
+    share_one_heap()
     return uvloop.run(main())

@@ -4,10 +4,11 @@ To pack one and unpack it again is the same as a restart, so it changes no count
 """
 
 import zlib
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 KEPT_UNPACKED_SECONDS = 30
 """What was needed again is likely to be needed often. What was needed only once is packed at once."""
+_EXAMPLE_BYTES = 4096
 
 _State = TypeVar("_State")
 
@@ -16,12 +17,16 @@ class Packed(bytes, Generic[_State]):
     """A compressed source or stream. The `state` package, which knows the saved form, subclasses it."""
 
     __slots__ = ()
+    _example: ClassVar[bytes] = b""
+    """The start of the first that a subclass packed. The others are much like it, and so shrink further."""
 
     def __new__(cls, saved: bytes | memoryview) -> "Packed[_State]":
-        return super().__new__(cls, zlib.compress(saved, 1))
+        cls._example = cls._example or bytes(saved[:_EXAMPLE_BYTES])
+        packer = zlib.compressobj(1, zdict=cls._example)
+        return super().__new__(cls, packer.compress(saved) + packer.flush())
 
     def saved(self) -> bytes:
-        return zlib.decompress(self)
+        return zlib.decompressobj(zdict=self._example).decompress(self)
 
     def unpack(self) -> _State:
         raise NotImplementedError

@@ -21,7 +21,7 @@ from trtexporter.records.metric import Metric, SeriesKey, Value, View
 from trtexporter.records.report import Report
 
 # Encoding takes several KiB for each point. It also keeps a request under the 4 MiB that gRPC accepts.
-_POINTS_PER_REQUEST = 1000
+_POINTS_PER_REQUEST = 400
 (_PROMETHEUS_STALE_NAN,) = struct.unpack(">d", bytes.fromhex("7ff0000000000002"))
 
 
