@@ -129,5 +129,5 @@ def test_many_series_and_their_marks_arrive_once_each_in_several_requests(push, 
     models = sorted(map(str, range(2500)))
     assert push(ready(*models)) == []
     assert sorted(attributes(point)["model"] for point in points(collector.pushes)) == models
-    assert len(collector.pushes) == 3
+    assert len(collector.pushes) == 7
     assert push(ready()) == models
