@@ -85,7 +85,8 @@ class Lines:
             if not self._tell_of_death(death, text, envelope, now) and stream and awake and fit[1][1:]:
                 self._deliver(stream, fit[0], fit[1][1:], text, envelope, now)
         else:
-            if awake and is_harmless and not envelope.header and fit[0] in plan.candidates[:1]:
+            may_take_short_way = awake and is_harmless and not (envelope.header or shared.observer)
+            if may_take_short_way and fit[0] in plan.candidates[:1]:
                 self._plans.learn(shape, *fit)
             self._deliver(stream or self._open_stream(envelope), *fit, text, envelope, now)
         if shared.observer:

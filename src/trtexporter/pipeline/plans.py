@@ -5,11 +5,14 @@ from functools import lru_cache
 from msgspec import Struct
 
 from trtexporter.decode.safe_text import redact
-from trtexporter.decode.shapes import MAX_CACHED, MAX_CACHED_BYTES, shape_of
+from trtexporter.decode.shapes import shape_of
 from trtexporter.decode.text import decode_line
 from trtexporter.dialects.repeats import LastReading
 from trtexporter.dialects.rulebook import Candidate, Rulebook
 from trtexporter.records.events import Event, Figure, Step, Tally
+
+_MAX_CACHED_BYTES = 1024
+_MAX_CACHED = 1024
 
 
 class Plan(Struct, frozen=True, gc=False):
@@ -23,10 +26,10 @@ class Plans:
         self.routine: dict[bytes, Candidate] = {}
         """By shape: the rule for lines that are the bulk of a log, and need few checks."""
         self._rulebook = rulebook
-        self._cached = lru_cache(MAX_CACHED)(self._plan)
+        self._cached = lru_cache(_MAX_CACHED)(self._plan)
 
     def of(self, shape: bytes, numbers: tuple[int, ...], awake: bool, header: str = "") -> Plan:
-        plan = self._cached if len(shape) < MAX_CACHED_BYTES else self._plan
+        plan = self._cached if len(shape) < _MAX_CACHED_BYTES else self._plan
         return plan(shape, numbers, awake, shape_of(header.encode()) if header else b"")
 
     def learn(self, shape: bytes, rule: Candidate, events: tuple[Event, ...]) -> None:
@@ -34,8 +37,8 @@ class Plans:
         is_routine = isinstance(rule.gives, LastReading) or all(
             type(each) in (Step, Figure, Tally) and not getattr(each, "cause", None) for each in events
         )
-        if is_routine and rule.wakes and len(shape) < MAX_CACHED_BYTES:
-            if len(self.routine) >= MAX_CACHED:
+        if is_routine and rule.wakes and len(shape) < _MAX_CACHED_BYTES:
+            if len(self.routine) >= _MAX_CACHED:
                 self.routine.clear()
             self.routine[shape] = rule
 
